@@ -1,0 +1,1 @@
+"""Location strings to truth."""
