@@ -1,0 +1,68 @@
+"""One chunk of a source's rows as clean accounts."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import polars as pl
+
+from extractors.core.columns import ACCOUNT
+from geo.files.audience import read_audience
+from geo.files.cells import CELL, apply, nulls, to_countries, to_counts, to_ids, to_numbers
+from geo.files.fields import Fields, complete
+from geo.files.layouts import Layout
+from geo.files.options import KEPT
+from geo.files.posts import PostReader, PostShape
+from geo.files.times import DayFirst
+from geo.files.values import Values
+
+#: Beside our columns, a row that may be one of several of an account has the id that they share.
+KEY = "key"
+
+_TEXTS = ("name", "bio", "url", "short_url", "phone", "email", "location", "address")
+_JOINED = {"url": " ", "address": ", "}
+_ROUNDED_ID = r"^[0-9][.,][0-9]+[eE]\+[0-9]+$"
+
+
+class AccountReader:
+    def __init__(self, layout: Layout, keep: Sequence[str], shape: PostShape, day_first: DayFirst) -> None:
+        self._layout, self._keep = layout, keep
+        self._posts = PostReader(layout, shape, day_first)
+        self._schema = pl.Schema(
+            {**ACCOUNT, "posts": pl.List(pl.Struct(shape.schema))}
+            | dict.fromkeys((KEPT + name for name in keep), pl.String())
+            | ({KEY: pl.String()} if layout.group else {})
+        )
+
+    def read(self, rows: Values) -> pl.DataFrame:
+        """`account` is null where the row names none."""
+        fields = Fields(rows, self._layout.account)
+        texts = fields.texts(_TEXTS, _JOINED)
+        columns: dict[str, pl.Series | None] = dict(texts)
+        if links := [texts[field] for field in ("url", "short_url") if field in texts]:
+            columns["url"] = reduce(pl.Series.fill_null, links).str.replace_all("\n", " ", literal=True)
+        columns["account"] = fields.converted("account", to_ids, "is not an id")
+        columns[KEY] = fields.converted(KEY, _whole_ids, "is an id that a spreadsheet has rounded")
+        columns["followers"] = fields.converted("followers", to_counts, "is not a count")
+        for field in ("platform_country", "country"):
+            columns[field] = fields.converted(field, to_countries, "is not a country")
+        columns["posts"] = self._posts.read(fields, columns["account"], texts.get("name"))
+        for values, _ in fields.reach("audience"):
+            if audience := read_audience(values):
+                stated = fields.converted("audience_size", to_numbers, "is not a number")
+                columns["audience"], counted = audience
+                size = counted if stated is None else counted.fill_null(stated)
+                columns["audience_size"] = size.set(audience[0].is_null(), None)
+                break
+        for name in self._keep:
+            columns[KEPT + name] = _kept(rows, name)
+        return complete(columns, self._schema, len(rows))
+
+
+def _whole_ids(series: pl.Series) -> pl.Series:
+    """`1.78414E+16` stands for millions of ids, whose posts must not be pooled."""
+    return apply(pl.when(~CELL.str.contains(_ROUNDED_ID)).then(CELL), to_ids(series))
+
+
+def _kept(rows: Values, name: str) -> pl.Series:
+    spellings = [values.verbatim() for values, owner in rows.follow(name) if owner is None]
+    return reduce(pl.Series.fill_null, spellings) if spellings else nulls(pl.String, len(rows))
