@@ -1,0 +1,1 @@
+"""Joins `labeling`, which knows only strings, to users' tables."""
