@@ -1,24 +1,28 @@
 """Gives Hong Kong, Puerto Rico, Réunion and their like their own code, whichever source names them.
 
-Both services file them under the sovereign state. `territories.csv` lists each with its ISO 3166-2 codes, and the
-Wikidata items of the two realms whose country code sits on another item than the one places point to.
+Both services file them under the sovereign state. The table of territories is the offline resolver's.
 """
 
 import csv
 from collections.abc import Iterable
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 
 from extractors.core.countries import POSITION, to_codes
 from extractors.places.gazetteer import load_gazetteer
 
-_ROWS = list(csv.DictReader(Path(__file__).with_name("territories.csv").read_text(encoding="utf-8").splitlines()))
-_SOVEREIGN_OF = {row["code"]: row["sovereign"] for row in _ROWS}
-_BY_SUBDIVISION = {subdivision: row["code"] for row in _ROWS for subdivision in row["subdivisions"].split()}
 
+def _pairs(package: str, name: str, key: str, value: str) -> dict[str, str]:
+    lines = files(package).joinpath(name).read_text(encoding="utf-8").splitlines()
+    return {row[key]: row[value] for row in csv.DictReader(lines)}
+
+
+_SOVEREIGN_OF = _pairs("extractors.places", "territories.csv", "territory", "state")
 SOVEREIGNS = frozenset(_SOVEREIGN_OF.values())
-BY_WIKIDATA_ITEM = {item: row["code"] for row in _ROWS for item in row["wikidata"].split()}
+#: Country codes by ISO 3166-2 code or Wikidata item. Most territories follow the pattern of `US-PR`.
+OTHER_CODES = {f"{state}-{territory}": territory for territory, state in _SOVEREIGN_OF.items()}
+OTHER_CODES |= _pairs("labeling", "other_codes.csv", "other", "code")
 
 
 def own_code(country: str, regions: Iterable[str] = (), point: tuple[float, float] | None = None) -> str | None:
@@ -29,7 +33,7 @@ def own_code(country: str, regions: Iterable[str] = (), point: tuple[float, floa
     """
     if country not in SOVEREIGNS:
         return country if country in POSITION else None
-    found = [_BY_SUBDIVISION.get(region, region) for region in regions if region != country]
+    found = [OTHER_CODES.get(region, region) for region in regions if region != country]
     if not found and point:
         latitude, longitude = point
         found = to_codes(load_gazetteer().countries_at(np.array([latitude]), np.array([longitude]))).to_list()

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from geo.cli.files import accounts_input, output_option, say
+from geo.cli.files import output_option, say
 from geo.cli.progress import progress
 from labeling.options import ASK, PUBLIC_WIKIDATA, Services
 
-if TYPE_CHECKING:
-    from geo.files import ReadOptions
-
+column_option = click.option(
+    "--column",
+    metavar="location=COLUMN",
+    callback=lambda _context, _parameter, given: given and given.removeprefix("location="),
+    help="The column of locations, if it has another name.",
+)
 store_option = click.option(
     "--store",
     type=click.Path(file_okay=False, path_type=Path),
@@ -26,8 +29,10 @@ def _asking(strings: list[str]) -> Iterator[str]:
 
 
 @click.command("label-twitter", short_help="Turn profiles' location strings into country labels.")
-@accounts_input
+@click.argument("sources", metavar="FILES...", nargs=-1, required=True)
 @output_option
+@column_option
+@click.option("--strict", is_flag=True, help="Stop at the first malformed row.")
 @click.option("--aliases", metavar="FILE", help="Your own names and non-places: a table of location,country.")
 @click.option("--nominatim", metavar="URL", help="Also ask this Nominatim server. There is no default.")
 @click.option(
@@ -52,8 +57,9 @@ def _asking(strings: list[str]) -> Iterator[str]:
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: all cores]")
 def command(
     sources: tuple[str, ...],
-    reading: "ReadOptions",
     output: Path | None,
+    column: str | None,
+    strict: bool,
     aliases: str | None,
     store: Path | None,
     jobs: int | None,
@@ -68,9 +74,10 @@ def command(
     from geo.labels.labeller import Labeller, Run
     from geo.labels.profiles import profile_batches
 
-    batches, column = profile_batches(sources, reading, say)
+    batches, column = profile_batches(sources, column, strict, say)
     run = Run(Labeller(aliases, store, column), Services(**services), say, _asking)
+    batches = progress(batches, "Labelling", count_accounts(sources))
     with TableWriter(output, inputs=[*sources, *filter(None, [aliases])]) as writer:
-        for batch in progress(run.label(batches, jobs, ", ".join(sources)), "Labelling", count_accounts(sources)):
+        for batch in run.label(batches, jobs, ", ".join(sources)):
             writer.write(batch)
     say(run.summary())

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from geo.cli.files import say
-from geo.cli.label_twitter import store_option
+from geo.cli.label_twitter import column_option, store_option
 
 
 @click.command("review", short_help="Decide the location strings that labelling left in doubt.")
@@ -27,7 +27,7 @@ from geo.cli.label_twitter import store_option
     show_default=True,
     help="Go through the rows with this label_status. Repeatable.",
 )
-@click.option("--column", metavar="location=COLUMN", help="The column of locations, if it has another name.")
+@column_option
 @store_option
 def command(
     labelled: str,
@@ -50,7 +50,6 @@ def command(
 
     store = store_folder(store)
     decisions = Decisions(store)
-    column = column and column.removeprefix("location=")
     questions = find_questions(table_batches(labelled, say), store, statuses, column, labelled)
     if filled_in:
         say(_saved(save_sheet(filled_in, decisions, questions), decisions.path))

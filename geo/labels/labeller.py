@@ -73,8 +73,9 @@ class Run:
 
     def summary(self) -> str:
         counts = self._counts
+        rows = counts.total() - counts["decided"]
         line = (
-            f"{counts.total() - counts['decided']:,} rows: {counts['accepted']:,} accepted, "
+            f"{rows:,} row{'s' * (rows != 1)}: {counts['accepted']:,} accepted, "
             f"{counts['no_place']:,} no place, {counts['several']:,} several, {counts['review']:,} for geo review"
         )
         if counts["decided"]:

@@ -18,11 +18,9 @@ from geo.files.tables import Say, all_names, chunks, open_sources
 from geo.labels.columns import find_location, location_column
 
 
-def profile_batches(sources: Sources, options: ReadOptions, say: Say) -> tuple[Iterator[pl.DataFrame], str]:
+def profile_batches(sources: Sources, chosen: str | None, strict: bool, say: Say) -> tuple[Iterator[pl.DataFrame], str]:
     """The batches, at least one, and the name of their location column."""
-    if set(options.columns) - {"location"}:
-        raise GeoError("labelling reads nothing but the location, so only --column location=COLUMN has a meaning")
-    chosen = options.columns.get("location")
+    options = ReadOptions({"location": chosen} if chosen else {}, strict=strict)
     files = open_sources(sources)
     layouts, columns = [], {}
     for file in files:

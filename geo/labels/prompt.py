@@ -34,7 +34,7 @@ def _act(review: Review) -> bool:
         if key == "u":
             review.undo()
         elif not question:
-            break
+            continue
         elif key in decisions:
             review.decide(decisions[key])
         elif key == "s":

@@ -89,4 +89,4 @@ def _country(hit: dict[str, Any]) -> str | None:
     regions = [code for field, code in address.items() if field.startswith("ISO3166-2-lvl")]
     # The middle of a country with islands can lie anywhere.
     point = (hit["lat"], hit["lon"]) if rank > COUNTRY_RANK else None
-    return own_code(address.get("country_code", "").upper(), regions, point)
+    return own_code((address.get("country_code") or "").upper(), regions, point)

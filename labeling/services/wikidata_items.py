@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from extractors.core.countries import POSITION
-from labeling.territories import BY_WIKIDATA_ITEM
+from labeling.territories import OTHER_CODES
 
 _INSTANCE_OF, _COUNTRY, _LIES_IN, _END_TIME = "P31", "P17", "P131", "P582"
 _COUNTRY_CODE, _SUBDIVISION_CODE, _COORDINATES, _POPULATION = "P297", "P300", "P625", "P1082"
@@ -26,7 +26,7 @@ def summarise(entity: dict[str, Any]) -> Item:
     codes = [code for code in _current(claims, _COUNTRY_CODE) if code in POSITION]
     points = [[value["latitude"], value["longitude"]] for value in _current(claims, _COORDINATES)]
     return Item(
-        code=BY_WIKIDATA_ITEM.get(entity["id"]) or next(iter(codes), None),
+        code=OTHER_CODES.get(entity["id"]) or next(iter(codes), None),
         countries=[value["id"] for value in _current(claims, _COUNTRY)],
         lies_in=[value["id"] for value in _current(claims, _LIES_IN)],
         subdivisions=_current(claims, _SUBDIVISION_CODE),

@@ -13,6 +13,8 @@ from labeling.territories import own_code
         ("NL", ["NL"], (12.15, -68.95), "CW"),
         ("FR", [], (46.2, 6.15), "FR"),
         ("FR", [], (0, -30), "FR"),
+        ("US", ["US-KY"], None, "US"),
+        ("FI", ["FI-01"], None, "AX"),
         ("XK", [], None, "XK"),
         ("ZZ", [], None, None),
     ],

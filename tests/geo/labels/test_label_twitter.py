@@ -97,7 +97,7 @@ def test_aliases(label, folder):
         ("A town,DE\n", [], "aliases.csv has no column 'location'"),
         ("location,country\n", ["-o", "aliases.csv"], "also an input"),
         ("location,country\n", ["--ask", "all"], "needs a service"),
-        ("location,country\n", ["--column", "bio=x"], "only --column location="),
+        ("location,country\n", ["--column", "location=x"], "no column 'x'"),
     ],
 )
 def test_mistakes_are_named(aliases, options, cause, run, folder):
