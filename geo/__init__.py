@@ -6,6 +6,7 @@ from typing import Any
 _HOMES = {
     "GeoError": "extractors.core.errors",
     "audience": "geo.api.audiences",
+    "decide": "geo.api.labels",
     "evaluate": "geo.api.models",
     "explain": "geo.api.explanations",
     "label_twitter": "geo.api.labels",
@@ -13,6 +14,7 @@ _HOMES = {
     "predict": "geo.api.models",
     "read_accounts": "geo.api.files",
     "report": "geo.api.reports",
+    "review_queue": "geo.api.labels",
     "train": "geo.api.models",
 }
 _SUBPACKAGES = ("popularity", "spark")

@@ -1,5 +1,6 @@
 """Streams batches through worker processes, in order and in bounded memory."""
 
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -28,10 +29,12 @@ def map_batches(work: Callable[[In], Out], batches: Iterable[In], jobs: int | No
         yield from map(work, chain(head, rest))
         return
 
+    import cloudpickle
     import loky
 
     jobs = jobs or loky.cpu_count()
-    pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=(work,), env=_ONE_THREAD)
+    # As bytes, because a worker that imports while it reads its pipe holds up the start of the next.
+    pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=(cloudpickle.dumps(work),), env=_ONE_THREAD)
     queued: deque[loky.Future] = deque()
     try:
         for batch in chain(head, rest):
@@ -46,9 +49,9 @@ def map_batches(work: Callable[[In], Out], batches: Iterable[In], jobs: int | No
         pool.shutdown(kill_workers=True)
 
 
-def _start(work: Callable[[Any], Any]) -> None:
+def _start(work: bytes) -> None:
     global _work
-    _work = work
+    _work = pickle.loads(work)
 
 
 def _run(batch: Any) -> Any:

@@ -1,0 +1,176 @@
+"""A linear model over words, word pairs and endings, letters of the name, hashtags, mentions, hosts and emoji.
+
+It has a class per country, so it is at its best for the large ones. Misleads when a topic was tied to one
+country in the training accounts.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from types import MappingProxyType
+
+import numpy as np
+from scipy import sparse
+
+from extractors.base import Examples, Likelihoods, Weighing
+from extractors.batch import Batch, Field, among
+from extractors.core.arrays import Floats, Hashes, HashIndex, Ints, spread
+from extractors.core.characters import DIGIT, LETTER, UNSPACED
+from extractors.core.countries import CODES
+from extractors.evidence import best_of_runs
+from extractors.tokens import combine, common_tokens, once_per_account
+
+#: A country with fewer training accounts shares one class with all the others like it.
+FEWEST_FOR_A_CLASS = 12
+_MOST_TOKENS = 150_000
+_EPOCHS, _STEP_ACCOUNTS = 3, 1024
+_LEARNING_RATE, _DAMPING = 0.5, 0.01
+#: Weights are stored as whole numbers of these, in a byte each.
+_WEIGHT_STEP = 0.08
+_READ = (Field.NAME, Field.BIO, Field.URL, Field.EMAIL, Field.CAPTION, Field.GEOTAG)
+_NAME, _PROFILE, _POSTS = range(3)
+_SECTION = np.array(
+    [_NAME if field == Field.NAME else _POSTS if field >= Field.CAPTION else _PROFILE for field in Field]
+)
+_SECTIONS = 3
+_AFFIX, _NAME_GRAM = 3, 4
+
+
+def _tokens(batch: Batch) -> tuple[Ints, Hashes]:
+    """Each token's section (name, rest of the profile or posts, for each account in turn), and the token."""
+    text = batch.text
+    passage_section = batch.passage_account * _SECTIONS + _SECTION[batch.passage_field]
+    section = passage_section.take(text.word_string)
+    read = among(batch.word_field, *_READ)
+    length = text.word_end - text.word_start
+    word = np.flatnonzero(read & ((text.word_kind != DIGIT) | (length <= _AFFIX)))
+    pair = np.flatnonzero(read[1:] & (text.word_string[1:] == text.word_string[:-1]))
+    long = np.flatnonzero(read & (length > _AFFIX + 1) & (text.word_kind == LETTER))
+    start, end = text.word_start.take(long), text.word_end.take(long)
+    name = np.flatnonzero((batch.word_field == Field.NAME) & (text.word_kind == LETTER))
+    in_name, gram = spread(text.word_start[name], np.maximum(length[name] - _NAME_GRAM + 1, 0))
+    name_end = text.word_end[name]
+    # Emoji, accents and the letters of other alphabets are lost in folding, or too rare as whole words.
+    sign = np.flatnonzero((text.codepoints > 0x7F) & (text.kinds != UNSPACED))
+    sign_passage = np.repeat(np.arange(len(text.strings)), np.diff(np.searchsorted(sign, text.offsets)))
+    sign_read = among(batch.passage_field, *_READ).take(sign_passage)
+    groups = [
+        (section.take(word), text.word_hashes.take(word)),
+        (section.take(pair), combine(1, text.word_hashes.take(pair), text.word_hashes.take(pair + 1))),
+        (section.take(long), text.hashes(start, start + _AFFIX + 1) * np.uint64(3)),
+        (section.take(long), text.hashes(end - _AFFIX, end) * np.uint64(5)),
+        (section[name[in_name]], combine(2, text.hashes(gram, gram + _NAME_GRAM))),
+        (section[name], combine(3, text.word_hashes[name])),
+        (section[name], combine(4, text.hashes(np.maximum(name_end - _AFFIX, text.word_start[name]), name_end))),
+        (passage_section.take(sign_passage[sign_read]), combine(5, text.codepoints.take(sign[sign_read]))),
+    ]
+    return np.concatenate([rows for rows, _ in groups]), np.concatenate([tokens for _, tokens in groups])
+
+
+def _design(batch: Batch, index: HashIndex) -> sparse.csr_array:
+    """Accounts by tokens. Each section has about unit length, so that twenty captions do not drown a bio."""
+    section, tokens = _tokens(batch)
+    which, column = index.find(tokens)
+    bits = len(index).bit_length()
+    cells = np.sort(section.take(which) << bits | column)
+    cells = cells[np.diff(cells, prepend=-1) != 0]
+    starts = np.searchsorted(cells, np.arange(batch.size * _SECTIONS + 1) << bits)
+    counts = np.diff(starts)
+    values = np.repeat((1 / np.sqrt(counts + 8)).astype(np.float32), counts)
+    columns = (cells & (2**bits - 1)).astype(np.int32)
+    return sparse.csr_array((values, columns, starts[::_SECTIONS].astype(np.int32)), (batch.size, len(index)))
+
+
+def _distinct_tokens(batch: Batch) -> Hashes:
+    section, tokens = _tokens(batch)
+    return once_per_account(section // _SECTIONS, tokens)
+
+
+class Wording(Weighing):
+    name = "wording"
+    title = "wording"
+    features = ("fit", "fit_for", "fit_by_class_size", "fit_by_length")
+    trust = MappingProxyType({"fit": 0.5})
+
+    def learn(self, examples: Sequence[Examples]) -> dict[str, np.ndarray]:
+        vocabulary = common_tokens((each.batch.once(_distinct_tokens) for each in examples), _MOST_TOKENS)
+        index = HashIndex(vocabulary)
+        design = sparse.vstack([_design(each.batch, index) for each in examples], format="csr")
+        truth = np.concatenate([each.truth for each in examples])
+        accounts = np.bincount(truth, minlength=len(CODES))
+        own = accounts >= FEWEST_FOR_A_CLASS
+        label = np.where(own, np.cumsum(own), 0)
+        # Each source's own mix is given, so the weights learn likelihoods and no mix at all.
+        priors = np.log([np.bincount(label, each.mix) for each in examples], dtype=np.float32)
+        prior_row = np.repeat(np.arange(len(examples)), [each.batch.size for each in examples])
+        weight = np.concatenate([each.weight for each in examples]).astype(np.float32)
+        weights = _descend(design, label[truth], weight / weight.mean(), priors, prior_row)
+        steps = np.clip(np.rint(weights / _WEIGHT_STEP), -127, 127).astype(np.int8)
+        return {"tokens": vocabulary, "weights": steps, "label": label, "accounts": accounts * own}
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.learned["tokens"])
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.learned["weights"].astype(np.float32)
+
+    def weigh(self, batch: Batch) -> Likelihoods:
+        design = _design(batch, self._index)
+        known = np.diff(design.indptr)
+        account = np.flatnonzero(known)
+        label = self.learned["label"]
+        scores = (design @ self._weights)[account] * np.float32(_WEIGHT_STEP)
+        class_size = np.log10(self.learned["accounts"] + 1) - 3
+        length = np.log(known[account] / 60).clip(-2, 2.5)
+
+        def describe(row: Ints, country: Ints, ratio: Floats) -> list[Floats]:
+            return [ratio, np.maximum(ratio, 0), ratio * class_size[country], ratio * length[row]]
+
+        def quote(row: Ints, country: Ints) -> list[str]:
+            return self._most_telling(batch, account[row], label[country])
+
+        return Likelihoods(account, scores.take(label, axis=1), describe, quote)
+
+    def _most_telling(self, batch: Batch, account: Ints, label: Ints) -> list[str]:
+        """For each account, its word with the greatest weight for that class."""
+        text = batch.text
+        word, column = self._index.find(text.word_hashes)
+        read = among(batch.word_field[word], *_READ)
+        word, column = word[read], column[read]
+        owner = batch.passage_account[text.word_string[word]]
+        order = np.argsort(owner, kind="stable")
+        counts = np.bincount(owner, minlength=batch.size)
+        row, item = spread((np.cumsum(counts) - counts)[account], counts[account])
+        best = best_of_runs(row, self.learned["weights"][column[order[item]], label[row]])
+        word = word[order[item[best]]]
+        start, end = np.zeros((2, len(account)), dtype=np.int64)
+        start[row[best]], end[row[best]] = text.word_origin[word], text.origin[text.word_end[word] - 1] + 1
+        return text.quote(start, end)
+
+
+def _descend(design: sparse.csr_array, label: Ints, weight: Floats, priors: Floats, prior_row: Ints) -> Floats:
+    """Softmax regression by AdaGrad, touching only the tokens in each step's accounts."""
+    weights = np.zeros((design.shape[1], priors.shape[1]), dtype=np.float32)
+    squares = np.full_like(weights, _DAMPING)
+    random = np.random.default_rng(0)
+    steps = max(len(label) // _STEP_ACCOUNTS, min(len(label), 20))
+    for _ in range(_EPOCHS):
+        for rows in np.array_split(random.permutation(len(label)), steps):
+            step = design[rows]
+            tokens, columns = np.unique(step.indices, return_inverse=True)
+            step = sparse.csr_array((step.data, columns, step.indptr), (len(rows), len(tokens)))
+            current = weights[tokens]
+            scores = step @ current + priors[prior_row[rows]]
+            error = np.exp(scores - scores.max(axis=1, keepdims=True))
+            error /= error.sum(axis=1, keepdims=True)
+            error[np.arange(len(rows)), label[rows]] -= 1
+            slope = step.T.tocsr() @ (error * weight[rows, None])
+            spent = squares[tokens]
+            spent += slope * slope
+            squares[tokens] = spent
+            slope /= np.sqrt(spent, out=spent)
+            slope *= _LEARNING_RATE
+            current -= slope
+            weights[tokens] = current
+    return weights

@@ -1,0 +1,1 @@
+"""The meta-classifiers, what surrounds them, and their training."""

@@ -1,0 +1,127 @@
+"""Labelled files to weighted batches of training accounts, by fold."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from extractors.base import Examples
+from extractors.batch import Batch
+from extractors.core.arrays import Bools, Floats
+from extractors.core.columns import POST
+from extractors.core.countries import CODES, to_positions
+from extractors.core.errors import GeoError
+from extractors.mix import measure_mix
+from geo.model.model import Source
+from geo.model.population import share_weights
+from geo.model.splits import FOLDS, Splits
+
+FEWEST_ACCOUNTS = 50
+BATCH_ACCOUNTS = 8_000
+#: A file's total weight grows as this power of its size, so that a small file of the right kind of account is
+#: heard beside a large one of another kind.
+SOURCE_POWER = 0.5
+#: Accounts with this many posts also train without their geotags and without their posts, at this weight each.
+_RICH_FROM_POSTS, _THINNED_WEIGHT = 4, 0.3
+
+
+@dataclass(frozen=True)
+class Part:
+    """A batch of one source and one fold."""
+
+    examples: Examples
+    fold: int
+    validation: Bools
+
+    def thinned(self) -> Iterator["Part"]:
+        """Its rich accounts as poorer exports would show them."""
+        accounts = self.examples.batch.accounts
+        rich = (accounts["posts"].list.len() >= _RICH_FROM_POSTS).fill_null(False).to_numpy()
+        if not rich.any():
+            return
+        for thin in (without_geotags(accounts.filter(rich)), without_posts(accounts.filter(rich))):
+            examples = self.examples
+            weight = examples.weight[rich] * _THINNED_WEIGHT
+            examples = replace(examples, batch=Batch(thin), truth=examples.truth[rich], weight=weight)
+            yield Part(examples, self.fold, self.validation[rich])
+
+
+def without_geotags(accounts: pl.DataFrame) -> pl.DataFrame:
+    blank = {
+        field.name: pl.lit(None, field.dtype)
+        for field in POST.fields
+        if field.name in ("place", "country", "lat", "lon")
+    }
+    return accounts.with_columns(pl.col("posts").list.eval(pl.element().struct.with_fields(**blank)))
+
+
+def without_posts(accounts: pl.DataFrame) -> pl.DataFrame:
+    return accounts.with_columns(pl.col("posts").list.head(0))
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    parts: list[Part]
+    sources: list[Source]
+    test: pl.DataFrame
+    #: Accounts that are not trained on, which may still be someone's followers.
+    others: pl.DataFrame
+
+    @property
+    def mix(self) -> Floats:
+        """The mix of countries the model effectively sees."""
+        return np.average(
+            [part.examples.mix for part in self.parts], 0, [part.examples.weight.sum() for part in self.parts]
+        )
+
+
+def prepare(files: Mapping[str, pl.DataFrame], wanted: Floats, found: Floats | None) -> TrainingSet:
+    """Split each file, and weight its accounts from its own mix, or `found`, towards the `wanted` one."""
+    used = {
+        name: accounts["country"].is_not_null().to_numpy() & ~Splits.of(accounts["account"]).test
+        for name, accounts in files.items()
+    }
+    _check(files, used)
+    sizes = np.array([rows.sum() for rows in used.values()])
+    per_weight = sizes.sum() / (sizes**SOURCE_POWER).sum()
+    parts, sources = [], []
+    for name, accounts in files.items():
+        accounts = accounts.filter(used[name])
+        truth, splits = to_positions(accounts["country"]), Splits.of(accounts["account"])
+        weight = share_weights(truth, wanted, found)
+        countries, first, counts = np.unique(truth, return_index=True, return_counts=True)
+        codes = [CODES[country] for country in countries]
+        by_code = [dict(zip(codes, values.tolist(), strict=True)) for values in (counts, weight[first].round(3))]
+        sources.append(Source(Path(name).name, *by_code))
+        mix = measure_mix(truth, weight)
+        weight = weight * per_weight * len(truth) ** (SOURCE_POWER - 1)
+        for fold in range(FOLDS):
+            members = np.flatnonzero(splits.fold == fold)
+            for start in range(0, len(members), BATCH_ACCOUNTS):
+                rows = members[start : start + BATCH_ACCOUNTS]
+                examples = Examples(Batch(accounts[rows]), truth[rows], weight[rows], mix)
+                parts.append(Part(examples, fold, splits.validation[rows]))
+    if (
+        len({part.fold for part in parts}) < FOLDS
+        or len({bool(each) for part in parts for each in np.unique(part.validation)}) < 2
+    ):
+        raise GeoError("too few different accounts to split for training; give each labelled row its own id")
+    others = pl.concat(accounts.filter(~used[name]) for name, accounts in files.items())
+    return TrainingSet(parts, sources, others.filter(pl.col("country").is_not_null()), others)
+
+
+def _check(files: Mapping[str, pl.DataFrame], used: Mapping[str, Bools]) -> None:
+    for name, rows in used.items():
+        if not rows.any():
+            raise GeoError(
+                f"{name}: no account to train on has a `country`; fill it in, or run `geo label-twitter` first"
+            )
+    truth = pl.concat(accounts["country"].drop_nulls() for accounts in files.values())
+    if len(truth) < FEWEST_ACCOUNTS:
+        raise GeoError(
+            f"only {len(truth)} accounts have a `country`; training needs {FEWEST_ACCOUNTS}, and 200 is better"
+        )
+    if truth.n_unique() == 1:
+        raise GeoError(f"every labelled account is in {truth[0]}; training needs at least two countries")

@@ -1,0 +1,53 @@
+"""A user's corrections, which outrank the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from extractors.core.arrays import Ints
+from extractors.core.countries import to_positions
+from extractors.core.errors import GeoError
+from geo.files import find_column, to_countries
+from geo.tables import side_table
+
+
+def _key(accounts: pl.Series) -> pl.Series:
+    """Handles are the same in any case, with or without the @."""
+    return accounts.cast(pl.String).str.strip_chars().str.strip_prefix("@").str.to_lowercase()
+
+
+@dataclass(frozen=True)
+class Overrides:
+    table: pl.DataFrame  # key, country, note
+
+    @classmethod
+    def read(cls, source: Any) -> "Overrides":
+        """From a file or a data frame with the columns `account`, `country` and, if wanted, `note`."""
+        given, name = side_table(source, "overrides")
+        account, country = find_column(given, "account", "username", "handle"), find_column(given, "country")
+        if account is None or country is None:
+            raise GeoError(f"{name}: needs the columns account and country; found {', '.join(given.columns)}")
+        note = find_column(given, "note", "notes", "comment")
+        table = given.with_row_index("line", 1).select(
+            "line",
+            key=_key(given[account]),
+            typed=pl.col(country).cast(pl.String).str.strip_chars(),
+            country=to_countries(given[country]),
+            note=pl.col(note).cast(pl.String) if note else pl.lit(None, pl.String),
+        )
+        table = table.filter(pl.col("typed") != "")
+        for line, key, typed, *_ in table.filter(pl.any_horizontal(pl.col("key", "country").is_null())).head(1).rows():
+            fault = f"{typed!r} is not a country; give a code such as DE" if key else "the account is missing"
+            raise GeoError(f"{name}: row {line}: {fault}")
+        table = table.unique(["key", "country"], keep="last", maintain_order=True)
+        for line, key, *_ in table.filter(~pl.col("key").is_first_distinct()).head(1).rows():
+            raise GeoError(f"{name}: row {line}: {key!r} already has another country; keep one of the rows")
+        return cls(table.select("key", "country", "note"))
+
+    def find(self, accounts: pl.Series) -> tuple[Ints, Ints, pl.Series]:
+        """The rows that are corrected, their countries and their notes."""
+        rows = pl.DataFrame({"key": _key(accounts), "row": np.arange(len(accounts))})
+        found = rows.join(self.table, on="key", maintain_order="left")
+        return found["row"].to_numpy(), to_positions(found["country"]), found["note"]
