@@ -67,7 +67,7 @@ class LocalTerms(Mentioning):
         return kind, kind + len(KINDS) * readings.country.take(readings.first.take(found.entry))
 
     def extract(self, batch: Batch) -> Evidence:
-        believed = self.believe(batch)
+        believed = batch.once(self.believe)
         strength, hits, kind = believed.strength, believed.hits, _term_list()[1][believed.mentions.entry]
         features = [
             *pooled(believed),

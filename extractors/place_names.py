@@ -82,7 +82,7 @@ class BioPlaces(_Places):
     features = (*POOLED, "home", "origin", "trip", "country_name", "last")
 
     def extract(self, batch: Batch) -> Evidence:
-        believed, context, gazetteer = self.believe(batch), batch.once(read_context), load_gazetteer()
+        believed, context, gazetteer = batch.once(self.believe), batch.once(read_context), load_gazetteer()
         found, strength, hits = believed.mentions, believed.strength, believed.hits
         before, after = context.cue_before[found.first_word], context.cue_after[found.end_word - 1]
         is_country = gazetteer.place_kind[gazetteer.reading_place[believed.reading]] == COUNTRY
@@ -102,7 +102,7 @@ class PostPlaces(_Places):
     features = (*POOLED, "in_tag", "country_name", "names")
 
     def extract(self, batch: Batch) -> Evidence:
-        believed, gazetteer = self.believe(batch), load_gazetteer()
+        believed, gazetteer = batch.once(self.believe), load_gazetteer()
         found, strength, hits = believed.mentions, believed.strength, believed.hits
         is_country = gazetteer.place_kind[gazetteer.reading_place[believed.reading]] == COUNTRY
         features = [
