@@ -10,8 +10,10 @@ from geo.files.audience import read_audience
 from geo.files.cells import CELL, apply, nulls, to_countries, to_counts, to_ids, to_numbers
 from geo.files.fields import Fields, complete
 from geo.files.layouts import Layout
+from geo.files.limits import MAX_ROW_SIZE
 from geo.files.options import KEPT
 from geo.files.posts import PostReader, PostShape
+from geo.files.sources import too_long
 from geo.files.times import DayFirst
 from geo.files.values import Values
 
@@ -20,7 +22,11 @@ KEY = "key"
 
 _TEXTS = ("name", "bio", "url", "short_url", "phone", "email", "location", "address")
 _JOINED = {"url": " ", "address": ", "}
-_ROUNDED_ID = r"^[0-9][.,][0-9]+[eE]\+[0-9]+$"
+_TEXT_SIZE = pl.sum_horizontal(
+    pl.col(pl.String).str.len_bytes(),
+    pl.col("posts").list.eval(pl.element().struct.json_encode().str.len_bytes()).list.sum(),
+)
+_ROUNDED_ID = r"^[0-9][.,][0-9]+[eE]\+?[0-9]+$"
 
 
 class AccountReader:
@@ -55,7 +61,12 @@ class AccountReader:
                 break
         for name in self._keep:
             columns[KEPT + name] = _kept(rows, name)
-        return complete(columns, self._schema, len(rows))
+        accounts = complete(columns, self._schema, len(rows))
+        if accounts.estimated_size() > MAX_ROW_SIZE and len(
+            large := (accounts.select(_TEXT_SIZE).to_series() > MAX_ROW_SIZE).arg_true()
+        ):
+            raise too_long(rows.origin.faults.source, f"row {rows.origin.rows[large[0]]}")
+        return accounts
 
 
 def _whole_ids(series: pl.Series) -> pl.Series:

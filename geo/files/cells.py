@@ -35,8 +35,12 @@ _TEXT, _ID = _without(sorted(EMPTY_WORDS)), _without(_EMPTY_IDS)
 _CODE = pl.when(CELL.is_in(CODES)).then(CELL)
 
 
+def nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
+    return _nulls(dtype, 1 << length.bit_length()).slice(0, length)
+
+
 @lru_cache(maxsize=64)
-def nulls(dtype: pl.DataType, length: int) -> pl.Series:
+def _nulls(dtype: pl.DataType | type[pl.DataType], length: int) -> pl.Series:
     return pl.Series(dtype=dtype).clear(length)
 
 
@@ -117,9 +121,12 @@ def to_counts(series: pl.Series) -> pl.Series:
 
 def to_degrees(series: pl.Series, most: float) -> pl.Series:
     """A latitude or longitude. It has no thousands, so a comma is always decimal."""
-    if not series.dtype.is_numeric():
-        series = to_numbers(as_text(series).str.replace(",", ".", literal=True))
-    return apply(pl.when(_NUMBER.abs() <= most).then(_NUMBER), series)
+    in_range = pl.when(_NUMBER.abs() <= most).then(_NUMBER)
+    cells = series if series.dtype.is_numeric() else as_text(series)
+    degrees = apply(in_range, cells)
+    if degrees.null_count() > cells.null_count():
+        return apply(in_range, to_numbers(as_text(cells).str.replace(",", ".", literal=True)))
+    return degrees
 
 
 def to_countries(series: pl.Series) -> pl.Series:

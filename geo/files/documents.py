@@ -7,12 +7,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from geo.files.faults import Faults, InputError
-from geo.files.limits import BATCH_ACCOUNTS, CHUNK_SIZE, MAX_NESTING, MAX_ROW_SIZE
+from geo.files.faults import Faults, InputError, too_deep
+from geo.files.jsontext import LENIENT, loads
+from geo.files.limits import BATCH_ACCOUNTS, CHUNK_SIZE, MAX_ROW_SIZE
 from geo.files.sources import Source, too_long
-from geo.files.values import DECODER, Objects, Origin, Values
+from geo.files.values import Objects, Origin, Values
 
-#: A record and the size of its text. A record that could not be read is the text and what is wrong with it.
+#: A record and the size of its text.
 Sized = tuple[Any, int]
 
 _SPACE = r"[\s,\ufeff]*+"
@@ -54,23 +55,17 @@ def records(source: Source) -> Iterator[Sized]:
         yield from (_lines if by_line else _stream)(source.name, text)
 
 
-def _too_deep(name: str) -> InputError:
-    return InputError(f"{name}: JSON is nested deeper than the limit of {MAX_NESTING} levels")
-
-
 def _lines(name: str, text: IO[str]) -> Iterator[Sized]:
-    decode = DECODER.raw_decode
     for line in text:
-        position = 0 if line[0] == "{" else _skip(line, 0)
-        while position < len(line):
+        start = 0 if line[0] == "{" else _skip(line, 0)
+        if start < len(line):
             try:
-                record, end = decode(line, position)
+                record = loads(line[start:].rstrip(",\r\n "))
             except ValueError:
-                record, end = _Broken(line[position:].strip()), len(line)
+                record = _Broken(line.strip())
             except RecursionError:
-                raise _too_deep(name) from None
-            yield record, end - position
-            position = len(line) if end + 1 == len(line) and line[end] == "\n" else _skip(line, end)
+                raise too_deep(f"{name}: a line of JSON") from None
+            yield record, len(line)
 
 
 def _stream(name: str, text: IO[str]) -> Iterator[Sized]:
@@ -83,13 +78,13 @@ def _stream(name: str, text: IO[str]) -> Iterator[Sized]:
                 in_array, position = not in_array, start + 1
                 continue
             try:
-                record, end = DECODER.raw_decode(buffer, start)
+                record, end = LENIENT.raw_decode(buffer, start)
                 if end < len(buffer) or ended:
                     yield record, end - start
                     position = end
                     continue
             except RecursionError:
-                raise _too_deep(name) from None
+                raise too_deep(f"{name}: the JSON") from None
             except ValueError as error:
                 # An error before the buffer's last few characters is real, unless a string runs up to them.
                 cut = isinstance(error, json.JSONDecodeError) and (
@@ -117,8 +112,6 @@ def record_chunks(sized: Iterable[Sized], faults: Faults) -> Iterator[Values]:
     for record, size in sized:
         if type(record) is not dict:
             problem = "is not valid JSON" if type(record) is _Broken else "is not a JSON object"
-            if _deeper_than(record, MAX_NESTING):
-                raise _too_deep(faults.source)
             faults.add(done + len(chunk) + 1, "", record, problem)
             record = {}
         chunk.append(record)
@@ -128,8 +121,3 @@ def record_chunks(sized: Iterable[Sized], faults: Faults) -> Iterator[Values]:
             done, chunk, total = done + len(chunk), [], 0
     if chunk or not done:
         yield Objects(chunk, Origin(faults, np.arange(done + 1, done + len(chunk) + 1)))
-
-
-def _deeper_than(value: Any, levels: int) -> bool:
-    inner = value.values() if type(value) is dict else value if type(value) is list else None
-    return inner is not None and (levels == 0 or any(_deeper_than(item, levels - 1) for item in inner))

@@ -22,6 +22,8 @@ class Envelope:
     name: str
     fits: Callable[[Values], Any]
     records: Callable[[Record], list[Record]]
+    #: What to say if nothing is inside.
+    remedy: str = "export them again"
 
     def open(self, rows: Values) -> Values:
         # A row that could not be read is empty, and stays.
@@ -47,6 +49,7 @@ def _x_page(page: Record) -> list[Record]:
     places = {str(place.get("id")): place for place in _records_at(page, "includes", "places")}
     items = _records_at(page, "data")
     for item in items:
+        # Marks the layout, whichever fields were asked of the API.
         item["__twarc"] = None
         if author := users.get(str(item.get("author_id"))):
             item["author"] = author
@@ -62,7 +65,7 @@ def _insights(response: Record) -> list[Record]:
         if metric.get("name") in _FOLLOWER_METRICS:
             account = str(metric.get("id") or "").partition("/")[0]
             found.append({"id": account, "follower_demographics": _by_country(metric)})
-    return found or [{"insights": None} | {str(metric.get("name")): None for metric in _records_at(response, "data")}]
+    return found
 
 
 def _by_country(metric: Record) -> Any:
@@ -82,11 +85,12 @@ def _by_country(metric: Record) -> Any:
 def _instaloader(file: Record) -> list[Record]:
     if _at(file, "instaloader", "node_type") not in ("Profile", "Post", "StoryItem"):
         return []
-    nodes = [
-        {"iphone_struct": None, "comments_file": file.get("comments")} | node for node in _records_at(file, "node")
-    ]
+    nodes = _records_at(file, "node")
     for node in nodes:
-        if "location" in file:
+        node["instaloader"] = None
+        if "comments" in file:
+            node["comments_file"] = file["comments"]
+        if isinstance(file.get("location"), dict):
             stated = {key: value for key, value in next(iter(_records_at(node, "location")), {}).items() if value}
             node["location"] = file["location"] | stated
     return nodes
@@ -112,10 +116,15 @@ def _is_wrapper(rows: Values) -> bool:
 
 _ENVELOPES = (
     Envelope("Instaloader files", _has("instaloader"), _instaloader),
-    Envelope("Instagram Graph API insights", _has("data[].total_value", "data[].period"), _insights),
+    Envelope(
+        "Instagram Graph API insights",
+        _has("data[].total_value", "data[].period"),
+        _insights,
+        "ask the API for the metric follower_demographics with breakdown=country",
+    ),
     Envelope("Instagram web profiles", _has("data.user.username", "graphql.user"), _web_profile),
-    Envelope("pages", _has("includes.users", "data[].author_id", "data[].public_metrics"), _x_page),
-    Envelope("a wrapper", _is_wrapper, _wrapped),
+    Envelope("API pages", _has("includes.users", "data[].author_id", "data[].public_metrics"), _x_page),
+    Envelope("wrapped lists", _is_wrapper, _wrapped),
 )
 
 

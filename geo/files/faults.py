@@ -1,5 +1,6 @@
 """Malformed cells: counted and reported, or fatal when reading strictly."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -16,9 +17,13 @@ class InputError(GeoError):
     """A file that cannot be read."""
 
 
+def too_deep(what: str) -> InputError:
+    return InputError(f"{what} is nested deeper than the limit of about 1,000 levels")
+
+
 def quote(value: object) -> str:
     """A user's value, short and on one line, with control characters spelled out."""
-    text = str(value)
+    text = value if isinstance(value, str) else reprlib.repr(value)
     return repr(text[:_QUOTED_LENGTH] + "…" * (len(text) > _QUOTED_LENGTH))
 
 

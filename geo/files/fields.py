@@ -43,7 +43,7 @@ class Fields:
             for values, owner in self.rows.follow(path):
                 if (series := values.scalars()) is not None:
                     found.append(Cells(series, values.origin, owner))
-                if (records := values.records()) and path != ITSELF and not _leads_on(path, paths):
+                if path != ITSELF and (records := values.records()) and not _leads_on(path, paths):
                     objects = values.objects()
                     for position in records:
                         if series is None or series[position] is None:

@@ -13,4 +13,7 @@ def escape(text: pl.Expr) -> pl.Expr:
 
 
 def restore(text: pl.Series) -> pl.Series:
-    return text.str.replace(f"^'({_FORMULA})", "$1") if text.str.starts_with("'").any() else text
+    marked = text.str.starts_with("'").arg_true()
+    if not len(marked):
+        return text
+    return text.clone().scatter(marked, text.gather(marked).str.replace(f"^'({_FORMULA})", "$1"))

@@ -31,6 +31,7 @@ Row = list[Any]
 
 _DELIMITERS = "\t;|,"
 _ANY_DELIMITER = re.compile(f"[{_DELIMITERS}]")
+_QUOTED = r'"[^"]*"|["\'\r\n]'
 _HEADER_SAMPLE = 2000
 _CODE_FENCE = "```"
 #: Cells in one chunk, however short the rows that are padded to the header's width.
@@ -74,9 +75,7 @@ def _delimiter(header: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_DELIMITERS)
     # The added comma is the last choice, and the only one in a file of one column.
-    return sniffer.sniff(
-        header[:_HEADER_SAMPLE].replace('"', "").replace("'", "").strip("\r\n") + ",", _DELIMITERS
-    ).delimiter
+    return sniffer.sniff(re.sub(_QUOTED, "", header[:_HEADER_SAMPLE]) + ",", _DELIMITERS).delimiter
 
 
 def _filled(rows: list[Row]) -> list[Row]:
@@ -106,8 +105,6 @@ class _Parser:
 
     def _parse(self, lines: list[str], last: bool) -> tuple[list[Row], list[str]]:
         """The complete rows, and the lines of a row that may go on in the next block."""
-        if last and lines and lines[-1].strip() == _CODE_FENCE:
-            lines = lines[:-1]
         rows: list[Row] = []
         start = 0
         while start < len(lines):
@@ -131,7 +128,7 @@ class _Parser:
                 raise too_long(self._name, f"row {self._rows + 1} has a quotation mark that is never closed, or")
             rows.append(self._alone(broken[0]))
             start += 1
-        if not last and rows and lines[-1].strip() == _CODE_FENCE and rows[-1] == [_CODE_FENCE]:
+        if rows and rows[-1] == [_CODE_FENCE]:
             rows.pop()
         return rows, lines[start:]
 

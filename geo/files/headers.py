@@ -33,7 +33,7 @@ def count_known(row: Sequence[str], known: Collection[str]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
-    """The position of the header among a table's first rows: the row with the most known names, or the first wide one."""
+    """Which of a table's first rows is the header: the one with the most known names, or else the first wide one."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     wide = next((position for least in (2, 1) for position, cells in enumerate(filled) if cells >= least), 0)
     names = [count_known(row, known) for row in rows]

@@ -95,15 +95,25 @@ def known_names() -> frozenset[str]:
 def recognise(rows: Values, columns: Mapping[str, str]) -> Layout:
     """The first layout that fits, with the user's own `columns` in place of its paths."""
     layout = next(layout for layout in layouts() if layout.fits(rows))
-    if layout.posts != (ITSELF,) and any(field.startswith(POST_PREFIX) for field in columns):
-        if not rows.spellings("posts") and "posts" not in columns and layout is layouts()[-1]:
-            layout = next(layout for layout in layouts() if layout.name == _POST_ROWS)
+    maps_posts = any(field.startswith(POST_PREFIX) for field in columns)
+    if maps_posts and layout is layouts()[-1] and not rows.spellings("posts") and "posts" not in columns:
+        layout = next(layout for layout in layouts() if layout.name == _POST_ROWS)
     if layout.name == _POST_ROWS:
-        # A row's `country` is its account's, as in a row per account.
-        layout = replace(layout, post={field: paths for field, paths in layout.post.items() if field != "country"})
+        layout = _shared_names(layout, rows)
     if rows.spellings(_LABELLED):
         layout = replace(layout, account={**layout.account, "country": ("country",)})
     return _with_columns(layout, columns) if columns else layout
+
+
+def _shared_names(layout: Layout, rows: Values) -> Layout:
+    """On a post's row `country` is the account's, as is `location` unless by a caption, and `url` if by a bio."""
+    account, post = dict(layout.account), {**layout.post, "country": ()}
+    if not rows.spellings("caption"):
+        account["location"] += ("location",)
+        post["place"] = tuple(path for path in post["place"] if path != "location")
+    if any(map(rows.spellings, account["bio"])):
+        account["url"] += ("url",)
+    return replace(layout, account=account, post=post)
 
 
 def _with_columns(layout: Layout, columns: Mapping[str, str]) -> Layout:

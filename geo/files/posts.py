@@ -70,8 +70,8 @@ class PostReader:
         fields = Fields(values, self._layout.post)
         texts = fields.texts(_TEXTS)
         columns: dict[str, pl.Series | None] = dict(texts)
-        if "escaped_text" in texts and "text" not in texts:
-            columns["text"] = texts["escaped_text"].str.replace_many(_ENTITIES)
+        if "escaped_text" in texts:
+            columns["text"] = _or(texts.get("text"), texts["escaped_text"].str.replace_many(_ENTITIES))
         if "code" in texts:
             columns["url"] = _or(texts.get("url"), "https://www.instagram.com/p/" + texts["code"] + "/")
         columns["time"] = fields.converted("time", partial(read_times, day_first=self._day_first), time_problem)
@@ -90,7 +90,9 @@ class PostReader:
         if "owner" in texts and handles is not None:
             mine = texts["owner"].str.to_lowercase() == handles.gather(owner).str.to_lowercase()
             others |= ~mine.fill_null(True).to_numpy()
-        if (ITSELF in self._layout.posts or "escaped_text" in texts) and (text := columns.get("text")) is not None:
+        if (ITSELF in self._layout.posts or "escaped_text" in self._layout.post) and (
+            text := columns.get("text")
+        ) is not None:
             others |= text.str.starts_with("RT @").fill_null(False).to_numpy()
         return _without_empty(complete(columns, self._shape.schema, len(values)), owner, ~others)
 

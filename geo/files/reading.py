@@ -23,6 +23,7 @@ from geo.files.sources import Source, Sources
 from geo.files.tables import Say, chunks, count_rows, open_sources, to_stderr
 
 _DEFAULTS = ReadOptions()
+_LOG = logging.getLogger("geo")
 
 
 def account_batches(
@@ -42,9 +43,7 @@ def load_accounts(
     return pl.concat([nobody, *account_batches(sources, options, say, warn)], rechunk=True)
 
 
-def frame_batches(
-    frame: Any, options: ReadOptions = _DEFAULTS, warn: Say = logging.getLogger("geo").warning
-) -> Iterator[pl.DataFrame]:
+def frame_batches(frame: Any, options: ReadOptions = _DEFAULTS, warn: Say = _LOG.warning) -> Iterator[pl.DataFrame]:
     """The accounts of a pandas or polars frame. Rows are never grouped, so that answers line up with its index."""
     source = Recognised("the DataFrame", partial(frame_chunks, frame), options)
     yield from _numbered(_batches(map(ungrouped, source.frames(EVIDENCE))))
@@ -90,7 +89,7 @@ def _accounts(sources: Sources, options: ReadOptions, shape: PostShape, say: Say
     groups = Groups(shape)
     for file in open_sources(sources):
         source = _recognise(file, options)
-        say(source.summary())
+        say(source.summary() + f"; not UTF-8, read as {file.code_page}" * bool(file.code_page))
         if source.layout.group:
             for frame in source.frames(shape):
                 groups.add(frame, source.layout.group)

@@ -1,6 +1,8 @@
 """One source as accounts: its layout recognised, its columns checked and reported, its chunks read."""
 
+import gc
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 
@@ -30,9 +32,14 @@ class Recognised:
         first = next(rest)
         with self.faults.ignored():
             self._envelope = find_envelope(first)
-            self._first = first = self._opened(first)
-            self.layout = recognise(first, options.columns)
-        self._rows = chain([first], map(self._opened, rest))
+        self._rows: Iterator[Values] = map(self._opened, chain([first], rest))
+        opened = next(filter(len, self._rows) if self._envelope else self._rows, None)
+        if opened is None:
+            assert self._envelope
+            raise InputError(f"{name}: these {self._envelope.name} hold no accounts; {self._envelope.remedy}")
+        self._first, self._rows = opened, chain([opened], self._rows)
+        with self.faults.ignored():
+            self.layout = recognise(opened, options.columns)
         self._check()
 
     @property
@@ -103,7 +110,22 @@ class Recognised:
         # The whole source settles the order of day and month, so that it is the same in every batch.
         day_first = cache(lambda: day_comes_first(self._times()))
         reader = AccountReader(self.layout, self._options.keep, shape, day_first)
-        for rows in self._rows:
-            frame = reader.read(rows)
+        while True:
+            with _collector_paused():
+                frame = next(map(reader.read, self._rows), None)
             self.faults.check()
+            if frame is None:
+                return
             yield frame
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed rows have no cycles, and looking for some would take a fifth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

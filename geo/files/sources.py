@@ -16,13 +16,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Union
 
 from geo.files.faults import InputError
 from geo.files.limits import FREE_UNPACKED, MAX_ROW_SIZE, MAX_UNPACK_RATIO, MEGABYTE
 
 PathLike = str | os.PathLike[str]
-Sources = PathLike | Iterable[PathLike]
+Sources = Union[PathLike, "Source", Iterable[Union[PathLike, "Source"]]]
 
 STANDARD_INPUT = "-"
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
@@ -33,7 +33,8 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5hkscs"),
 )
-_ENCODING_SAMPLE = 64 * 1024
+_ENCODING_SAMPLE = 4 * 1024
+_BLOCK = 32 * 1024
 
 
 def extension(path: Path) -> str:
@@ -41,8 +42,13 @@ def extension(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
+def _listed(sources: Sources) -> list["PathLike | Source"]:
+    return [sources] if isinstance(sources, str | os.PathLike | Source) else list(sources)
+
+
 def named(sources: Sources) -> list[str]:
-    return [os.fspath(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    given = (source.path or STANDARD_INPUT if isinstance(source, Source) else source for source in _listed(sources))
+    return list(map(os.fspath, given))
 
 
 def matches(name: str) -> list[Path]:
@@ -55,8 +61,10 @@ def matches(name: str) -> list[Path]:
 
 def expand(sources: Sources) -> list["Source"]:
     found = []
-    for name in named(sources):
-        if name == STANDARD_INPUT:
+    for source in _listed(sources):
+        if isinstance(source, Source):
+            found.append(source)
+        elif (name := os.fspath(source)) == STANDARD_INPUT:
             found.append(Source(None))
         elif paths := matches(name):
             found.extend(map(Source, paths))
@@ -69,6 +77,13 @@ def too_long(source: str, what: str) -> InputError:
     return InputError(f"{source}: {what} is longer than the limit of {MAX_ROW_SIZE // MEGABYTE} MB")
 
 
+def bomb(source: str) -> InputError:
+    return InputError(
+        f"{source}: unpacks to more than the limit of {MAX_UNPACK_RATIO} times its size; "
+        "if you trust it, save it without compression"
+    )
+
+
 class Source:
     """A file, a folder or standard input, which can be read any number of times."""
 
@@ -77,6 +92,8 @@ class Source:
         self.name = str(path) if path else "standard input"
         self.extension = extension(path) if path and path.name else ""
         self.is_folder = path is not None and path.is_dir()
+        #: Known once text has been read, if it is not Unicode.
+        self.code_page: str | None = None
 
     @cached_property
     def _stored(self) -> Path:
@@ -126,25 +143,31 @@ class Source:
     def binary(self, by_line: bool = False) -> Iterator[IO[bytes]]:
         with self._explained(), self._stored.open("rb") as file:
             stream = COMPRESSIONS[self.compression].open(file) if self.compression else file
-            with stream, io.BufferedReader(_Limited(self.name, stream, file, by_line), _ENCODING_SAMPLE) as limited:
+            with stream, io.BufferedReader(_Limited(self.name, stream, file, by_line), _BLOCK) as limited:
                 yield limited
 
     @cached_property
     def _encoding(self) -> str:
         import chardet
 
-        encoding = chardet.detect(self._telling_bytes(), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        sample = self._telling_bytes()
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
         if encoding is None:
             raise InputError(f"{self.name}: not a CSV, TSV, JSON, JSON Lines, XLSX or Parquet file")
+        if not sample.isascii() and not encoding.startswith("utf"):
+            self.code_page = encoding
         return encoding
 
     def _telling_bytes(self) -> bytes:
-        """The first stretch that is not all ASCII, which reads the same in any encoding; otherwise the start."""
+        """The first line, then those that are not all ASCII: the rest read the same in any encoding."""
         with self.binary() as stream:
-            start = block = stream.read(_ENCODING_SAMPLE)
-            while block and block.isascii():
-                block = stream.read(_ENCODING_SAMPLE)
-            return block + stream.read(_ENCODING_SAMPLE) if block else start
+            sample = stream.readline(_BLOCK)
+            enough = _ENCODING_SAMPLE + len(sample) * sample.isascii()
+            while len(sample) < enough and (block := stream.read(_BLOCK) + stream.readline(_BLOCK)):
+                for line in () if block.isascii() else block.splitlines(keepends=True):
+                    if len(sample) < enough and not line.isascii():
+                        sample += line
+        return sample
 
     @contextmanager
     def text(self, by_line: bool = False) -> Iterator[IO[str]]:
@@ -169,10 +192,7 @@ class _Limited(io.RawIOBase):
         data = self._stream.read(min(len(buffer), MEGABYTE))
         self._total += len(data)
         if self._total > FREE_UNPACKED and self._total > MAX_UNPACK_RATIO * self._packed.tell():
-            raise InputError(
-                f"{self._name}: unpacks to more than the limit of {MAX_UNPACK_RATIO} times its size; "
-                "if you trust it, unpack it first"
-            )
+            raise bomb(self._name)
         if self._by_line:
             self._line = 0 if b"\n" in data or b"\r" in data else self._line + len(data)
             if self._line > MAX_ROW_SIZE:

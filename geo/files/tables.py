@@ -13,13 +13,16 @@ from geo.files import documents, instaloader
 from geo.files.faults import Faults, InputError
 from geo.files.grids import delimited_chunks, sheet_chunks
 from geo.files.layouts import known_names
-from geo.files.limits import BATCH_ACCOUNTS, CHUNK_SIZE, MAX_COLUMNS, MEGABYTE
-from geo.files.sources import Source, Sources, expand, extension
+from geo.files.limits import BATCH_ACCOUNTS, CHUNK_SIZE, FREE_UNPACKED, MAX_COLUMNS, MAX_UNPACK_RATIO, MEGABYTE
+from geo.files.sources import Source, Sources, bomb, expand, extension
 from geo.files.values import Objects, Origin, Typed, Values, of_frame
 
 Say = Callable[[str], None]
 
 _TABLE_EXTENSIONS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_PROBED_ROWS = 16
+#: By chance, so few rows may be this many times as large as the rest.
+_PROBE_MARGIN = 4
 _COUNTED_SAMPLE = 2 * MEGABYTE
 _PARQUET, _ZIP, _OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -30,7 +33,7 @@ def to_stderr(message: str) -> None:
 
 def open_sources(sources: Sources) -> list[Source]:
     """A folder stands for the tables in it, unless it is Instaloader's."""
-    found = []
+    found: list[Source] = []
     for source in expand(sources):
         if source.path and source.is_folder and not instaloader.is_folder(source.path):
             files = [path for path in sorted(source.path.iterdir()) if _is_table(path)]
@@ -74,8 +77,7 @@ def _parquet_chunks(source: Source, faults: Faults) -> Iterator[Values]:
 
     try:
         with parquet.ParquetFile(source.unpacked, buffer_size=MEGABYTE, pre_buffer=False) as file:
-            stored = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
-            size = max(1, min(BATCH_ACCOUNTS, CHUNK_SIZE * file.metadata.num_rows // max(stored, 1)))
+            size = _parquet_batch_size(source, file)
             done = 0
             for batch in file.iter_batches(size, use_threads=False):
                 yield of_frame(pl.DataFrame(batch), Origin(faults, np.arange(done + 1, done + len(batch) + 1)))
@@ -85,6 +87,18 @@ def _parquet_chunks(source: Source, faults: Faults) -> Iterator[Values]:
     except (pyarrow.ArrowException, OSError, pl.exceptions.PolarsError) as error:
         reason = str(error).strip().splitlines()[0]
         raise InputError(f"{source.name}: not a readable Parquet file: {reason}") from error
+
+
+def _parquet_batch_size(source: Source, file: Any) -> int:
+    stored = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+    if stored > max(FREE_UNPACKED, MAX_UNPACK_RATIO * source.unpacked.stat().st_size):
+        raise bomb(source.name)
+    row_size = stored / max(file.metadata.num_rows, 1)
+    if file.metadata.num_rows > _PROBED_ROWS:
+        # A repeated value is stored once, so rows may be far larger than the file says.
+        probe = next(file.iter_batches(_PROBED_ROWS, use_threads=False))
+        row_size = max(row_size, probe.nbytes / _PROBED_ROWS / _PROBE_MARGIN)
+    return max(1, min(BATCH_ACCOUNTS, int(CHUNK_SIZE / max(row_size, 1))))
 
 
 def count_rows(source: Source) -> int | None:

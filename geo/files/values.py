@@ -3,16 +3,14 @@
 Layouts reach into it by paths: `owner.id`, `posts[].caption`, `coordinates.0`.
 """
 
-import ast
 import json
 import re
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -20,13 +18,11 @@ import polars as pl
 
 from extractors.core.arrays import Ints
 from geo.files.cells import EMPTY_WORDS, as_text
-from geo.files.faults import Faults, Problem
+from geo.files.faults import Faults, Problem, too_deep
 from geo.files.headers import fold
-from geo.files.limits import MEGABYTE
+from geo.files.jsontext import loads, python_literal
 
 EACH = "[]"
-#: Scrapers leave raw line breaks and tabs inside strings.
-DECODER = json.JSONDecoder(strict=False)
 _NONE = type(None)
 _JSON_START = ('[{"', '["', '{"')
 _PYTHON_START = ("[{'", "['", "{'")
@@ -146,6 +142,9 @@ class Table(Values):
     def _field(self, name: str) -> Values:
         return self._column(name, self.origin.inside(name))
 
+    def scalars(self) -> None:
+        return None
+
     def objects(self) -> Sequence[Any]:
         columns = [self.field(name).objects() for name in self.names]
         return [dict(zip(self.names, row, strict=True)) for row in zip(*columns, strict=True)]
@@ -229,12 +228,10 @@ class Objects(Values):
     def _parse(self, position: int, text: str, lists_only: bool) -> Any:
         if text.startswith(("[", "{")):
             try:
-                value, end = DECODER.raw_decode(text)
-                if end == len(text):
-                    return value
+                return loads(text)
             except (ValueError, RecursionError):
                 pass
-            if text.startswith(_PYTHON_START) and (value := _python_literal(text)) is not None:
+            if text.startswith(_PYTHON_START) and (value := python_literal(text)) is not None:
                 return value
         # A `posts` column often holds how many there are.
         if text in EMPTY_WORDS or (lists_only and _COUNT.fullmatch(text)):
@@ -245,7 +242,7 @@ class Objects(Values):
         return text
 
     @cached_property
-    def _dicts(self) -> Sequence[Mapping[Any, Any]]:
+    def _dicts(self) -> Sequence[dict[Any, Any]]:
         if self._types == {dict}:
             return self._objects
         values = self._objects
@@ -258,11 +255,14 @@ class Objects(Values):
         return [value if isinstance(value, dict) else nothing for value in values]
 
     @cached_property
-    def names(self) -> Sequence[str]:  # type: ignore[override]
-        return [name for name in dict.fromkeys(chain.from_iterable(self._dicts)) if isinstance(name, str)]
+    def names(self) -> Sequence[str]:
+        keys: dict[Any, Any] = {}
+        for value in self._dicts:
+            keys |= value
+        return [name for name in keys if isinstance(name, str)]
 
     def _field(self, name: str) -> Values:
-        return Objects([value.get(name) for value in self._dicts], self.origin.inside(name))
+        return Objects(list(map(dict.get, self._dicts, repeat(name))), self.origin.inside(name))
 
     def items(self, lists_only: bool = False) -> tuple[Values, Ints]:
         lists = [
@@ -302,19 +302,11 @@ class Objects(Values):
         return whole
 
 
-def _python_literal(text: str) -> Any:
-    """A list or dict as pandas writes one into a CSV cell."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text) if len(text) < MEGABYTE else None
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        return None
-
-
 def _text(value: Any, nested: Callable[[Any], str | None]) -> str | None:
     if isinstance(value, float | np.floating):
         # Spreadsheets and pandas hold whole numbers as floats. Past 2**53 the digits are no longer real.
-        return None if value != value else str(int(value) if value.is_integer() and abs(value) < 2**53 else value)
+        whole = value.is_integer() and abs(float(value)) < 2**53
+        return None if value != value else str(int(value) if whole else value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, dict | list | tuple | set | np.ndarray):
@@ -336,4 +328,7 @@ def _json(value: Any) -> str:
     def plain(item: Any) -> Any:
         return list(item) if isinstance(item, np.ndarray | set) else _text(item, _json)
 
-    return json.dumps(value, ensure_ascii=False, default=plain)
+    try:
+        return json.dumps(value, ensure_ascii=False, default=plain)
+    except RecursionError:
+        raise too_deep("a value") from None

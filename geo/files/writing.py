@@ -92,7 +92,8 @@ class _Parquet(_Format):
     def write(self, frame: pl.DataFrame) -> None:
         from pyarrow import parquet
 
-        table = frame.to_arrow()
+        # A column that is all null so far has no type yet, and text can hold whatever follows.
+        table = frame.cast({pl.Null: pl.String}).to_arrow()
         if self._writer is None:
             self._writer = parquet.ParquetWriter(self.stream, table.schema, compression="zstd")
         self._writer.write_table(table.cast(self._writer.schema))
