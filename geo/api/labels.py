@@ -12,6 +12,7 @@ from geo.files.tables import to_stderr
 from geo.labels.columns import LABEL_COLUMNS, displaced, location_column
 from geo.labels.labeller import Labeller, Run
 from geo.labels.queue import find_questions, save_sheet, to_sheet
+from geo.labels.typed import as_text
 from labeling.decisions import Decisions
 from labeling.options import PUBLIC_WIKIDATA, Services
 from labeling.storage import store_folder
@@ -74,6 +75,4 @@ def _text_columns(frame: pd.DataFrame, column: str | None, *others: str) -> pl.D
         raise GeoError(f"expected a pandas DataFrame, not {type(frame).__name__}; geo.read_accounts reads a file")
     names = list(map(str, frame.columns))
     wanted = {"location": location_column(names, column, "the DataFrame")} | {n: n for n in others if n in names}
-    return pl.DataFrame(
-        {name: pl.from_pandas(frame.iloc[:, names.index(found)].astype("string")) for name, found in wanted.items()}
-    )
+    return as_text(frame.iloc[:, list(map(names.index, wanted.values()))].set_axis(list(wanted), axis=1))

@@ -8,6 +8,8 @@ import polars as pl
 
 from extractors.core.errors import GeoError
 from geo.files import find_column, read_table, to_countries
+from geo.files.faults import Faults
+from geo.files.frames import frame_chunks
 from labeling.strings import key_of
 
 #: Withdraws an earlier decision.
@@ -36,17 +38,21 @@ def refuse_conflicts(table: pl.DataFrame, source: str) -> None:
 
 
 def as_table(given: Any, value_column: str) -> tuple[pl.DataFrame, str]:
-    """A file, a mapping from location to value, or a pandas frame as a table, with a name for messages."""
+    """A file, a mapping from location to value, or a frame as a table, with a name for messages."""
     if isinstance(given, str | os.PathLike):
         return read_table(given), str(given)
     if isinstance(given, Mapping):
         columns = {"location": list(given), value_column: ["none" if v is None else v for v in given.values()]}
         return pl.DataFrame(columns, dict.fromkeys(columns, pl.String), strict=False), "the mapping"
-    if not isinstance(given, pl.DataFrame):
-        if not hasattr(given, "astype"):
-            raise GeoError(f"expected a file, a mapping or a DataFrame, not {type(given).__name__}")
-        given = pl.from_pandas(given.astype("string"))
-    return given, "the table"
+    if not hasattr(given, "columns"):
+        raise GeoError(f"expected a file, a mapping or a DataFrame, not {type(given).__name__}")
+    return as_text(given), "the DataFrame"
+
+
+def as_text(frame: Any) -> pl.DataFrame:
+    """A pandas or polars frame with every column as text."""
+    chunks = frame_chunks(frame, Faults("the DataFrame"))
+    return pl.concat(pl.DataFrame({name: chunk.field(name).verbatim() for name in chunk.names}) for chunk in chunks)
 
 
 def required(table: pl.DataFrame, source: str, name: str, *synonyms: str) -> pl.Series:
@@ -64,6 +70,12 @@ def read_aliases(given: Any) -> pl.DataFrame:
             "decision": as_decisions(required(table, source, "country", "country_code", "decision"), source),
         }
     )
+    if hasattr(given, "iloc"):
+        for location in aliases.filter(pl.col("decision").is_null())["location"].drop_nulls()[:1]:
+            raise GeoError(
+                f"the alias {location!r} has a missing country, which is also how pandas reads Namibia's NA; "
+                "write 'none' for no place, or pass the file's path"
+            )
     aliases = aliases.with_columns(pl.col("decision").fill_null("no_place"), key=key_of(pl.col("location")))
     aliases = aliases.filter(pl.col("key").is_not_null(), pl.col("decision") != UNDECIDED)
     refuse_conflicts(aliases, source)

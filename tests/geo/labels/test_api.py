@@ -7,7 +7,11 @@ ADDED = ["country", "label_status", "label_confidence", "label_source"]
 
 
 def test_the_index_and_columns_are_the_callers():
-    columns = {"Location": ["Windhoek", None, 12], 5: [{}, [], object()], "country": ["x", "y", "z"]}
+    columns = {
+        "Location": pd.array(["Windhoek \ud83d", None, 12], dtype=object),
+        5: [{}, [], object()],
+        "country": ["x", "y", "z"],
+    }
     profiles = pd.DataFrame(columns, index=["b", "a", "b"])
     labelled = geo.label_twitter(profiles)
     assert list(labelled.columns) == ["Location", 5, "input_country", *ADDED]
@@ -22,7 +26,7 @@ def test_an_empty_frame():
 
 @pytest.mark.parametrize(
     "aliases",
-    [{"Zorbleton": "de", "Tokyo": None}, pd.DataFrame({"location": ["Zorbleton", "Tokyo"], "country": ["DE", None]})],
+    [{"Zorbleton": "de", "Tokyo": None}, pd.DataFrame({"location": ["Zorbleton", "Tokyo"], "country": ["DE", "none"]})],
 )
 def test_aliases(aliases):
     labelled = geo.label_twitter(pd.DataFrame({"where": ["Zorbleton", "Tokyo"]}), column="where", aliases=aliases)
@@ -31,7 +35,7 @@ def test_aliases(aliases):
 
 def test_decisions_reach_later_runs_and_can_still_be_seen():
     profiles = pd.DataFrame({"location": ["Georgia", "Tokyo", "georgia"]})
-    assert geo.review_queue(geo.label_twitter(profiles))["accounts"].tolist() == [2]
+    assert geo.review_queue(geo.label_twitter(profiles), status=["review", "accepted"])["accounts"].tolist() == [2, 1]
     assert geo.decide({"Georgia": "GE"}) == 1
     labelled = geo.label_twitter(profiles)
     assert labelled["country"].tolist() == ["GE", "JP", "GE"]
@@ -45,6 +49,7 @@ def test_decisions_reach_later_runs_and_can_still_be_seen():
         (pd.DataFrame({"bio": ["x"]}), {}, "no column 'location'"),
         (pd.DataFrame({"location": ["x"]}), {"nominatim": True}, "no default"),
         (pd.DataFrame({"location": ["x"]}), {"ask": "some"}, "unsure or all"),
+        (pd.DataFrame({"location": ["x"]}), {"aliases": pd.DataFrame({"location": ["x"], "country": None})}, "Namibia"),
     ],
 )
 def test_mistakes_are_named(profiles, options, cause):
