@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 
@@ -34,7 +33,7 @@ def profile_batches(sources: Sources, chosen: str | None, strict: bool, say: Say
         raise GeoError(f"{[*columns.values()][-1]} has its locations elsewhere than the other files; label it apart")
     if layouts:
         return _accounts(files, layouts, options, say), "location"
-    return _rows(files, options, say), next(iter(columns))
+    return table_batches(files, say, strict), next(iter(columns))
 
 
 def _nested_layout(file: Source, options: ReadOptions) -> Layout | None:
@@ -49,14 +48,5 @@ def _nested_layout(file: Source, options: ReadOptions) -> Layout | None:
 def _accounts(files: list[Source], layouts: list[Layout], options: ReadOptions, say: Say) -> Iterator[pl.DataFrame]:
     fields = [field for field in ACCOUNT if field == "posts" or any(field in layout.account for layout in layouts)]
     yield pl.DataFrame(schema=ACCOUNT).select(fields)
-    for batch in account_batches(_paths(files), options, say):
+    for batch in account_batches(files, options, say):
         yield batch.select(fields)
-
-
-def _rows(files: list[Source], options: ReadOptions, say: Say) -> Iterator[pl.DataFrame]:
-    yield from table_batches(_paths(files), say, options.strict)
-
-
-def _paths(files: list[Source]) -> list[Path]:
-    """A pipe cannot be opened twice, so it is read from the copy that lives as long as its `Source`."""
-    return [file.path if file.path and (file.is_folder or file.path.is_file()) else file.unpacked for file in files]

@@ -5,7 +5,9 @@ import pickle
 
 import polars as pl
 import pytest
+from click.testing import CliRunner
 
+from geo.cli import main
 from geo.files import read_table
 from geo.labels.labeller import Labeller
 
@@ -114,3 +116,8 @@ def test_workers_and_a_pickled_labeller_give_the_same_rows(run):
     table.write_parquet("in.parquet")
     run("label-twitter", "in.parquet", "-o", "out.parquet", "--jobs", "2")
     assert pl.read_parquet("out.parquet").equals(pickle.loads(pickle.dumps(Labeller()))(table))
+
+
+@pytest.mark.parametrize("content", ["location\nTokyo\n", json.dumps({"data": [user("demo_a", "Tokyo")], "meta": {}})])
+def test_standard_input(content):
+    assert ",JP,accepted," in CliRunner().invoke(main, ["label-twitter", "-"], input=content).stdout
