@@ -62,10 +62,10 @@ class AccountReader:
         for name in self._keep:
             columns[KEPT + name] = _kept(rows, name)
         accounts = complete(columns, self._schema, len(rows))
-        if accounts.estimated_size() > MAX_ROW_SIZE and len(
-            large := (accounts.select(_TEXT_SIZE).to_series() > MAX_ROW_SIZE).arg_true()
-        ):
-            raise too_long(rows.origin.faults.source, f"row {rows.origin.rows[large[0]]}")
+        if accounts.estimated_size() > MAX_ROW_SIZE:
+            large = accounts.select(_TEXT_SIZE > MAX_ROW_SIZE).to_series().arg_true()
+            if len(large):
+                raise too_long(rows.origin.faults.source, f"row {rows.origin.rows[large[0]]}")
         return accounts
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -36,7 +36,6 @@ _HEADER_SAMPLE = 2000
 _CODE_FENCE = "```"
 #: Cells in one chunk, however short the rows that are padded to the header's width.
 _CHUNK_CELLS = 1_000_000
-_SHEET_RANGE = re.compile(rb'<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,9})"')
 
 
 class _CsvColumn(Objects):
@@ -191,7 +190,11 @@ def sheet_chunks(source: Source, faults: Faults, known: Collection[str]) -> Iter
         with source.unpacked.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             best: tuple[int, list[Row], Iterator[Row]] | None = None
             for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                if sheet.height * sheet.width > MAX_SHEET_CELLS:
+                    raise InputError(
+                        f"{source.name}: a sheet spans more than the limit of {MAX_SHEET_CELLS:,} cells; save it as CSV"
+                    )
                 rows = (row for row in (sheet.iter_rows() if sheet.height else ()) if _filled([row]))
                 if top := list(islice(rows, HEADER_WITHIN)):
                     words = [list(map(str, row)) for row in top]
@@ -200,7 +203,9 @@ def sheet_chunks(source: Source, faults: Faults, known: Collection[str]) -> Iter
                     if best is None or names > best[0]:
                         best = names, [words[start], *top[start + 1 :]], rows
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{source.name}: not a readable workbook ({error}); unpack it, or save it as XLSX") from error
+        raise InputError(
+            f"{source.name}: not a readable workbook ({error}); save it as CSV, or unpack it if it is a ZIP archive"
+        ) from error
     if best is None:
         raise InputError(f"{source.name}: the workbook is empty")
     _, (header, *first), rest = best
@@ -216,16 +221,6 @@ def _check_workbook(source: Source) -> None:
     if not zipfile.is_zipfile(source.unpacked):
         return
     with zipfile.ZipFile(source.unpacked) as archive:
-        parts: Sequence[zipfile.ZipInfo] = archive.infolist()
         most = min(max(FREE_UNPACKED, MAX_UNPACK_RATIO * source.unpacked.stat().st_size), MAX_WORKBOOK_SIZE)
-        if sum(part.file_size for part in parts) > most:
+        if sum(part.file_size for part in archive.infolist()) > most:
             raise InputError(f"{source.name}: unpacks to more than the limit of {most // MEGABYTE} MB; save it as CSV")
-        for part in parts:
-            with archive.open(part) as stream:
-                corner = _SHEET_RANGE.search(stream.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                if columns * int(corner[2]) > MAX_SHEET_CELLS:
-                    raise InputError(
-                        f"{source.name}: a sheet spans more than the limit of {MAX_SHEET_CELLS:,} cells; save it as CSV"
-                    )

@@ -90,9 +90,8 @@ class PostReader:
         if "owner" in texts and handles is not None:
             mine = texts["owner"].str.to_lowercase() == handles.gather(owner).str.to_lowercase()
             others |= ~mine.fill_null(True).to_numpy()
-        if (ITSELF in self._layout.posts or "escaped_text" in self._layout.post) and (
-            text := columns.get("text")
-        ) is not None:
+        may_be_retweets = ITSELF in self._layout.posts or "escaped_text" in self._layout.post
+        if may_be_retweets and (text := columns.get("text")) is not None:
             others |= text.str.starts_with("RT @").fill_null(False).to_numpy()
         return _without_empty(complete(columns, self._shape.schema, len(values)), owner, ~others)
 

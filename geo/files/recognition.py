@@ -29,7 +29,8 @@ class Recognised:
         self.faults = Faults(name, options.strict)
         self._name, self._chunks, self._options = name, chunks, options
         rest = chunks(self.faults)
-        first = next(rest)
+        with _collector_paused():
+            first = next(rest)
         with self.faults.ignored():
             self._envelope = find_envelope(first)
         self._rows: Iterator[Values] = map(self._opened, chain([first], rest))

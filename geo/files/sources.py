@@ -48,7 +48,7 @@ def _listed(sources: Sources) -> list["PathLike | Source"]:
 
 def named(sources: Sources) -> list[str]:
     given = (source.path or STANDARD_INPUT if isinstance(source, Source) else source for source in _listed(sources))
-    return list(map(os.fspath, given))
+    return [os.fspath(name) for name in given]
 
 
 def matches(name: str) -> list[Path]:
@@ -140,11 +140,18 @@ class Source:
             raise InputError(f"{self.name}: cannot be read: {reason}") from error
 
     @contextmanager
-    def binary(self, by_line: bool = False) -> Iterator[IO[bytes]]:
+    def binary(self, by_line: bool = False) -> Iterator["io.BufferedReader[_Limited]"]:
         with self._explained(), self._stored.open("rb") as file:
             stream = COMPRESSIONS[self.compression].open(file) if self.compression else file
             with stream, io.BufferedReader(_Limited(self.name, stream, file, by_line), _BLOCK) as limited:
                 yield limited
+
+    def refuse_bomb(self) -> None:
+        """Now, rather than after millions of its rows have been answered. Reading checks the rest of the file."""
+        if self.compression:
+            with self.binary() as stream:
+                while stream.raw.packed_position() <= 2 * FREE_UNPACKED // MAX_UNPACK_RATIO and stream.read(MEGABYTE):
+                    pass
 
     @cached_property
     def _encoding(self) -> str:
@@ -188,10 +195,13 @@ class _Limited(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def packed_position(self) -> int:
+        return self._packed.tell()
+
     def readinto(self, buffer: Any) -> int:
         data = self._stream.read(min(len(buffer), MEGABYTE))
         self._total += len(data)
-        if self._total > FREE_UNPACKED and self._total > MAX_UNPACK_RATIO * self._packed.tell():
+        if self._total > FREE_UNPACKED and self._total > MAX_UNPACK_RATIO * self.packed_position():
             raise bomb(self._name)
         if self._by_line:
             self._line = 0 if b"\n" in data or b"\r" in data else self._line + len(data)

@@ -60,6 +60,7 @@ def chunks(source: Source, faults: Faults, known: Collection[str]) -> Iterator[V
     """The rows, in at least one chunk. The content decides the format, as standard input has no extension."""
     if source.path and source.is_folder:
         return documents.record_chunks(instaloader.records(source.path, faults), faults)
+    source.refuse_bomb()
     signature = _signature(source)
     if signature == _PARQUET or source.extension == ".parquet":
         return _parquet_chunks(source, faults)

@@ -24,6 +24,8 @@ from geo.files.jsontext import loads, python_literal
 
 EACH = "[]"
 _NONE = type(None)
+#: Each spelling of a key costs a pass over the rows, and no real file has this many.
+_MOST_SPELLINGS = 8
 _JSON_START = ('[{"', '["', '{"')
 _PYTHON_START = ("[{'", "['", "{'")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -103,7 +105,7 @@ class Values(ABC):
     def spellings(self, name: str) -> list[str]:
         """The keys that mean `name`, the exact one first."""
         found = self._spellings.get(fold(name), [])
-        return found if len(found) < 2 else sorted(found, key=lambda spelling: spelling != name)
+        return found if len(found) < 2 else sorted(found, key=lambda spelling: spelling != name)[:_MOST_SPELLINGS]
 
     def follow(self, path: str, lists_only: bool = False) -> list[tuple["Values", Ints | None]]:
         """What lies at a path, once for each spelling of it. After `[]`, with the position each value came from."""
