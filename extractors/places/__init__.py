@@ -1,0 +1,1 @@
+"""The gazetteer: names, location strings and coordinates to places."""

@@ -1,0 +1,150 @@
+"""Weighs every place that a string's names can stand for, letting one name narrow down another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from extractors.core.arrays import Bools, Floats, Ints, spread
+from extractors.core.countries import NOWHERE, POSITION
+from extractors.places.context import Named
+from extractors.places.gazetteer import CITY, COUNTRY, REGION, load_gazetteer
+from extractors.places.layout import COMMA, DASH
+from extractors.places.patterns import Marks
+from extractors.places.territories import STATE
+
+# All in log-odds. Chance seldom puts a town next to its own region, and a little more often next to its country.
+IN_REGION, IN_COUNTRY = 7.0, 5.0
+#: Two places in the same region; and in the same country, which only strengthens the better of them.
+NEIGHBOURS, COMPATRIOTS = 3.0, 1.5
+#: Other words stand between the two names.
+NOT_ADJACENT = -2.5
+#: Whoever writes a sentence with a foreign name for a place is seldom there.
+FOREIGN_NAME_IN_PHRASE = -2.5
+#: The least that a region or country counts for where it is written as in an address, as in `Gary, IN`.
+ADDRESS_ODDS = 1.0
+#: Namesakes rarer than this need the form of an address to be believed: `Paris, Texas` but not `Paris / Texas`.
+RARE_NAMESAKE = np.log(0.03)
+#: In an address no namesake counts as rarer than this: `Egypt, PA` is a village.
+RAREST_IN_ADDRESS = -5.0
+#: A name with these odds is a place in its own right.
+FAMOUS_ODDS = 4.0
+#: A pair counts only if it explains the string about as well as either name alone.
+NEARLY_AS_GOOD = np.log(0.5)
+_RULED_OUT = -20.0
+
+
+class Candidates(NamedTuple):
+    """A row for each place that a name or mark can stand for, sorted by string and country."""
+
+    string: Ints
+    country: Ints
+    place: Ints
+    #: The name or mark that the row comes from. Marks are numbered after the names.
+    source: Ints
+    is_mark: Bools
+    #: Log-odds of the place from its own name alone, and with the other names in the string.
+    own: Floats
+    odds: Floats
+    log_share: Floats
+    #: Whether the place lies in, or holds, another place in the string.
+    nested: Bools
+
+
+def weigh(named: Named, marks: Marks) -> Candidates:
+    """Every sense of every name, and every mark, with its odds."""
+    gazetteer = load_gazetteer()
+    name, sense = gazetteer.senses(named.name)
+    place, log_share = gazetteer.sense_place.take(sense), gazetteer.sense_log_share.take(sense)
+    foreign = ~gazetteer.sense_is_primary.take(sense) & ~gazetteer.sense_is_code.take(sense)
+    foreign |= named.japanese.take(name) & (gazetteer.place_country.take(place) != POSITION["JP"])
+    own = named.odds.take(name) + log_share + FOREIGN_NAME_IN_PHRASE * (foreign & ~named.apart.take(name))
+
+    source = np.append(name, len(named.name) + np.arange(len(marks.place)))
+    string, place = np.append(named.string, marks.string).take(source), np.append(place, marks.place)
+    own, log_share = np.append(own, marks.odds), np.append(log_share, np.zeros(len(marks.place)))
+    country, is_mark = gazetteer.place_country.take(place), source >= len(named.name)
+    found = Candidates(string, country, place, source, is_mark, own, own, log_share, np.zeros_like(is_mark))
+    order = np.argsort(string * NOWHERE + country, kind="stable")
+    found = Candidates._make(column.take(order) for column in found)
+    if len(named.name):
+        inner, outer = _pairs(found)
+        _nest(found, named, inner, outer)
+        _corroborate(found, inner, outer)
+        _yield_to_territories(found)
+    return found
+
+
+def _yield_to_territories(found: Candidates) -> None:
+    """`Hong Kong, China` is in Hong Kong: a state's name beside its territory's says nothing more."""
+    state = STATE.take(found.country)
+    territory = (state != NOWHERE) & (found.odds > FAMOUS_ODDS) & (found.log_share > np.log(0.5))
+    if territory.any():
+        states = (found.string * NOWHERE + state)[territory]
+        beside = np.isin(found.string * NOWHERE + found.country, states)
+        same_name = np.isin(found.source, found.source[territory])
+        in_region = np.isin(found.string, found.string[beside & found.nested & ~same_name & (found.place >= NOWHERE)])
+        found.odds[beside & ~in_region & (same_name | (found.place < NOWHERE))] = _RULED_OUT
+
+
+def _pairs(found: Candidates) -> tuple[Ints, Ints]:
+    """Each candidate, with each candidate of another name in its string and country that could hold it."""
+    group = found.string * NOWHERE + found.country
+    outer = np.flatnonzero((load_gazetteer().place_kind.take(found.place) != CITY) | (found.log_share > RARE_NAMESAKE))
+    first, end = np.searchsorted(group, group[outer]), np.searchsorted(group, group[outer], side="right")
+    which, inner = spread(first, end - first)
+    outer = outer.take(which)
+    different = found.source.take(inner) != found.source.take(outer)
+    return inner[different], outer[different]
+
+
+def _nest(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
+    """Give a place and the region or country that holds it their joint odds."""
+    gazetteer = load_gazetteer()
+    small, large = found.place.take(inner), found.place.take(outer)
+    small_kind, large_kind = gazetteer.place_kind.take(small), gazetteer.place_kind.take(large)
+    region, large_region = gazetteer.place_region.take(small), gazetteer.place_region.take(large)
+    same_region = (region == large_region) & (region >= 0) & (small != large)
+    in_region = same_region & ((region == large) | (gazetteer.place_city.take(small) == large))
+    in_country = (large_kind == COUNTRY) & (small_kind != COUNTRY)
+    # The gazetteer does not know which towns a county holds, nor where in its country a listed area lies.
+    town_and_region = (large_kind == REGION) & (small_kind == CITY)
+    in_county, in_area = town_and_region & same_region, town_and_region & (large_region < 0)
+    fits = [in_region, in_country | in_county, same_region | in_area]
+    bonus = np.select(fits, [IN_REGION, IN_COUNTRY, NEIGHBOURS], -np.inf)
+
+    written = ~found.is_mark.take(inner) & ~found.is_mark.take(outer)
+    first, second = (named.rows(np.minimum(found.source.take(side), len(named.name) - 1)) for side in (inner, outer))
+    follows = written & (first.end_word == second.first_word)
+    adjacent = follows | (written & (second.end_word == first.first_word))
+    between = np.where(first.first_word < second.first_word, second.after, first.after)
+    # Brazilians write `Macau/RN`.
+    between = np.where(follows & in_region & second.is_code, np.minimum(between, COMMA), between)
+    unlisted = written & (between <= COMMA)
+
+    # A rare namesake of a famous place needs the form of an address. Even then `Mexico, USA` names two countries.
+    a_country = gazetteer.sense_place.take(gazetteer.first_sense.take(first.name)) < NOWHERE
+    believed = (found.log_share.take(inner) > RARE_NAMESAKE) | (written & (first.odds < FAMOUS_ODDS))
+    believed |= unlisted & (in_region | (in_county & follows) | (in_country & ~a_country & (between != DASH)))
+    # A code that is also a word (`in`, `on`, `me`) only counts where an address would have it.
+    first_counts = ~first.is_code | (first.odds > 0) | (adjacent & second.apart & first.capitals)
+    second_counts = ~second.is_code | (second.odds > 0) | (follows & second.apart)
+    believed &= ~written | (first_counts & second_counts & (first.name != second.name))
+
+    as_address = follows & unlisted & second.apart & ((between == COMMA) | second.capitals | first.apart)
+    small_own, large_own = found.own.take(inner), found.own.take(outer)
+    small_odds = np.maximum(small_own, np.where(as_address & in_region, first.odds + RAREST_IN_ADDRESS, -np.inf))
+    large_odds = np.maximum(large_own, np.where(as_address & (large_kind != CITY), ADDRESS_ODDS, -np.inf))
+    together = small_odds + large_odds + bonus + NOT_ADJACENT * ~adjacent
+    nested = believed & (together > np.maximum(small_own, large_own) + NEARLY_AS_GOOD)
+    for side in (inner[nested], outer[nested]):
+        np.maximum.at(found.odds, side, together[nested])
+        found.nested[side] = True
+
+
+def _corroborate(found: Candidates, inner: Ints, outer: Ints) -> None:
+    """Strengthen the better of two likely places in one country."""
+    likely = np.minimum(found.log_share.take(inner), found.log_share.take(outer)) > RARE_NAMESAKE
+    inner, outer = inner[likely], outer[likely]
+    one, other = found.own.take(inner), found.own.take(outer)
+    strengthened = np.maximum(one, other) + np.clip(np.minimum(one, other), 0, COMPATRIOTS)
+    np.maximum.at(found.odds, np.where(one > other, inner, outer), strengthened)

@@ -1,0 +1,147 @@
+"""Finds the names in location strings, and judges from the words around each whether it is meant as a place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from extractors.core.arrays import Bools, Floats, Ints, run_starts, spread
+from extractors.core.characters import LETTER, UNSPACED
+from extractors.core.text import Text
+from extractors.places import layout
+from extractors.places.gazetteer import Mentions, load_gazetteer
+from extractors.places.layout import COMMA, DASH, FILLER, ORDINARY, SPACE, UNKNOWN
+from extractors.places.scripts import HIRAGANA, KATAKANA, script_at
+from extractors.places.spelling import embedded, misspelt, stretched
+
+# All in log-odds, added to what the gazetteer knows of the name.
+#: The name is set apart, but the string has other words; and more so if they are everyday words.
+BESIDE_OTHER_WORDS, BESIDE_ORDINARY_WORDS = -0.6, -0.9
+#: In a phrase whose writer uses capitals, the name has none.
+UNCAPITALISED = -1.5
+#: The name is one of several words in a phrase; and for each ordinary word in the string, up to a limit.
+IN_PHRASE, PER_ORDINARY_WORD, MOST_ORDINARY_WORDS = -1.5, -0.4, 6
+#: `London Road` and `Rua Portugal` are streets somewhere else, and `dreaming of Paris` is not living there.
+STREET, WISHED_FOR = -9.0, -5.0
+#: A slip of the keyboard, and a name run together with other letters.
+MISSPELT, EMBEDDED = -3.0, -3.0
+#: Neither keeps more of a famous name's odds than this, since the word may well be something else.
+GUESS_ODDS = 3.0
+#: Two letters after a comma at the end are a state or country, if they can be.
+CLOSING_CODE = 2.0
+#: An abbreviation is in capitals while other words are not.
+CAPITALS, LONGEST_ABBREVIATION = 2.0, 3
+#: A code that does not stand out by its capitals, with more words to follow.
+CODE_IN_PHRASE = -3.0
+#: Bounds the work spent on one string.
+MOST_NAMES = 16
+
+
+class Named(NamedTuple):
+    """The names in a batch of strings, in order."""
+
+    string: Ints
+    first_word: Ints
+    end_word: Ints
+    name: Ints
+    #: Log-odds that the name is meant as a place, before other names are considered.
+    odds: Floats
+    #: The punctuation before the name.
+    after: Ints
+    #: Whether the name has the look of a place's: nothing but punctuation, fillers or names stand beside it.
+    apart: Bools
+    capitals: Bools
+    is_code: Bools
+    #: Whether the string has kana, and so is in Japanese.
+    japanese: Bools
+
+    def rows(self, which: Ints) -> "Named":
+        """The names at these positions."""
+        return Named._make(column.take(which) for column in self)
+
+
+def find_names(text: Text) -> tuple[Named, Floats]:
+    """The names in the strings, and the share of each string's words that are known, as names or otherwise."""
+    gazetteer = load_gazetteer()
+    separator, role = layout.separators(text), layout.roles(text)
+    exact = gazetteer.scan(text, everything=True, stops=separator >= COMMA)
+    covered = _words_of(exact)
+    role[covered] = np.maximum(role[covered], ORDINARY)
+    unknown = role == UNKNOWN
+    mentions, cost = _with_guesses(text, exact, np.flatnonzero(unknown & (text.word_kind == LETTER)))
+
+    named = _judge(text, mentions, separator, role)
+    named = named._replace(odds=np.where(cost < 0, np.minimum(named.odds + cost, GUESS_ODDS), named.odds))
+    rank = np.arange(len(named.string)) - np.searchsorted(named.string, named.string)
+    kept = np.flatnonzero(gazetteer.name_is_place.take(named.name) & (rank < MOST_NAMES))
+    return named.rows(kept), 1 - _per_string(text, unknown) / np.maximum(np.diff(text.first_word), 1)
+
+
+def _judge(text: Text, mentions: Mentions, separator: Ints, role: Ints) -> Named:
+    gazetteer = load_gazetteer()
+    first, end, name = mentions
+    string = text.word_string.take(first)
+    alone, in_text = gazetteer.place_odds(name), gazetteer.place_odds(name, in_text=True)
+    after, before = separator.take(first - 1), separator.take(end - 1)
+    letters = text.word_end.take(end - 1) - text.word_start.take(first)
+    cased = text.word_kind.take(first) == LETTER
+    is_code = gazetteer.name_is_code.take(name) | ((letters == 2) & cased)
+    opens_capital, closes_capital = layout.capitals(text)
+    capitals = opens_capital.take(first) & closes_capital.take(end - 1)
+    shouted = _per_string(text, ~closes_capital).take(string) == 0
+
+    placelike = (role >= FILLER) & (role != layout.WISH)
+    sure = (in_text > 0) | (is_code & capitals & (before > SPACE) & (alone > 0))
+    placelike[_words_of(Mentions(first[sure], end[sure], name[sure]))] = True
+    punctuated = (after > SPACE) & (before > SPACE)
+    apart = ((after > SPACE) | placelike.take(first - 1)) & ((before > SPACE) | placelike.take(end, mode="clip"))
+    others = _count_outside(text, ~placelike, first, end)
+    ordinary = _count_outside(text, ~placelike & (role != UNKNOWN) & (text.word_kind != UNSPACED), first, end)
+
+    in_text += CAPITALS * (apart & capitals & ~shouted & (letters <= LONGEST_ABBREVIATION))
+    like_a_word = is_code & (~capitals | shouted) & ~(punctuated & (others == 0))
+    odds = np.select([like_a_word, punctuated, apart], [in_text, alone, (alone + in_text) / 2], in_text)
+    odds += CODE_IN_PHRASE * (like_a_word & (before == SPACE))
+    odds += np.where(apart, BESIDE_OTHER_WORDS * (others > 0) + BESIDE_ORDINARY_WORDS * (ordinary > 0), IN_PHRASE)
+    odds += PER_ORDINARY_WORD * np.minimum(ordinary, MOST_ORDINARY_WORDS)
+    odds += UNCAPITALISED * (~apart & cased & ~opens_capital.take(first) & opens_capital.take(text.first_word[string]))
+    closing = is_code & capitals & ((after == COMMA) | (after == DASH)) & (before >= COMMA)
+    odds = np.where(closing, np.maximum(odds, np.minimum(alone, in_text + CLOSING_CODE)), odds)
+    street = (role.take(first - 1) == layout.STREET_BEFORE) & (after == SPACE)
+    street |= (role.take(end, mode="clip") == layout.STREET_AFTER) & (before == SPACE)
+    odds += STREET * street + WISHED_FOR * _wished_for(role, separator).take(first)
+
+    script = script_at(text, text.word_origin)
+    japanese = _per_string(text, (script == HIRAGANA) | (script == KATAKANA)).take(string) > 0
+    return Named(string, first, end, name, odds, after, apart, capitals, is_code, japanese)
+
+
+def _per_string(text: Text, marked: Bools) -> Ints:
+    """How many marked words each string has."""
+    return np.bincount(text.word_string[marked], minlength=len(text.strings))
+
+
+def _words_of(mentions: Mentions) -> Ints:
+    return spread(mentions.first_word, mentions.end_word - mentions.first_word)[1]
+
+
+def _with_guesses(text: Text, exact: Mentions, unknown_words: Ints) -> tuple[Mentions, Floats]:
+    """The exact mentions and the guessed ones in one order, with the cost of each guess."""
+    kinds = (exact, *(guess(text, unknown_words) for guess in (misspelt, stretched, embedded)))
+    first, end, name = (np.concatenate(column) for column in zip(*kinds, strict=True))
+    cost = np.repeat([0, MISSPELT, MISSPELT, EMBEDDED], [len(kind.name) for kind in kinds])
+    order = np.argsort(first, kind="stable")
+    order = order[run_starts(first[order])]
+    return Mentions(first[order], end[order], name[order]), cost[order]
+
+
+def _count_outside(text: Text, marked: Bools, first: Ints, end: Ints) -> Ints:
+    """For each run of words, how many marked words the rest of its string has."""
+    so_far, string = np.append(0, np.cumsum(marked)), text.word_string.take(first)
+    return np.diff(so_far.take(text.first_word)).take(string) - (so_far.take(end) - so_far.take(first))
+
+
+def _wished_for(role: Ints, separator: Ints) -> Bools:
+    """True for each word that follows a word of wish with no punctuation between them."""
+    words = np.arange(len(role))
+    opens = np.roll(separator, 1) > SPACE
+    return np.maximum.accumulate(np.where(role == layout.WISH, words, -1)) >= np.maximum.accumulate(words * opens)

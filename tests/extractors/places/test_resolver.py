@@ -1,0 +1,175 @@
+"""A table for each kind of location string. All strings are invented."""
+
+import pickle
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from extractors.core.countries import CODES, NAMES
+from extractors.places.resolver import Resolver
+
+ACCEPTED = {
+    "a region or country constrains the town": """
+        London, Ontario = CA; Paris, Texas = US; Paris TX = US; Lagos, Portugal = PT; Córdoba, España = ES
+        Córdoba, Argentina = AR; Perth, Scotland = GB; Birmingham, AL = US; Santiago de los Caballeros = DO
+        Lebanon, Ohio = US; Egypt, PA = US; Jamaica, NY = US; Tbilisi, Georgia = GE; Athens, Georgia = US
+        San Fernando, Cádiz = ES; Hyderabad, Sindh = PK; Valencia, Venezuela = VE; Sydney, Nova Scotia = CA""",
+    "two letters are a state or a country": """
+        Oakland, CA = US; Toronto, CA = CA; Munich, DE = DE; Dover, DE = US; Gary, IN = US; Pune, IN = IN
+        Denver, CO = US; Medellín, CO = CO; Perth, WA = AU; Tacoma, WA = US; Olinda - PE = BR; Arequipa, PE = PE
+        Macau/RN = BR; Quuxville, TX = US; mobile al = US; Portland, OR = US; Bangor, ME = US""",
+    "a bare name is the famous place or the state": """
+        Melbourne = AU; Oregon = US; Paris = FR; London = GB; Barcelona = ES; Athens = GR; Colorado = US
+        Moscow = RU; Lima = PE; Turkey = TR; Ontario = CA; Naples = IT; New Mexico = US; Jakarta Selatan = ID""",
+    "territories keep their code": """
+        Kowloon, Hong Kong = HK; Hong Kong, China = HK; San Juan, Puerto Rico = PR; Puerto Rico, USA = PR
+        Saint-Denis, La Réunion = RE; Guadeloupe, France = GP; Macau = MO; Taipei = TW; Pristina = XK
+        St Helier, Jersey = JE; Guam = GU; Windhoek, NA = NA; Namibia = NA""",
+    "case, accents and dots": """
+        SAO PAULO = BR; são paulo = BR; İSTANBUL = TR; zurich = CH; N.Y.C. = US; U.K. = GB; U.S.A = US
+        Washington, D.C. = US; Bogotá, D.C. = CO; México D.F. = MX; B O S T O N = US; #newyork = US; St. Louis = US""",
+    "slips and stretched or joined words": """
+        Philipines = PH; Phillipines = PH; Califronia = US; Amsterdamm = NL; Chicagoooo = US; madeinindonesia = ID
+        в Москве = RU""",
+    "styled letters": "𝐏𝐚𝐫𝐢𝐬 = FR; Ｔｏｋｙｏ = JP; ʟᴏɴᴅᴏɴ = GB; Cαnαdα = CA; Texa$ = US; ⓑⓔⓡⓛⓘⓝ = DE",
+    "flags": """
+        🇧🇷 = BR; she/her 🇳🇦 = NA; 🏴󠁧󠁢󠁳󠁣󠁴󠁿 = GB; Berlin 🇹🇷 = DE; Córdoba 🇪🇸 = ES; Georgia 🇬🇪 = GE; 🇪🇺🇸🇪 = SE""",
+    "coordinates": """
+        ÜT: 48.85,2.35 = FR; iPhone: -33.8688,151.2093 = AU; 35.68 139.69 = JP; 52°31'N 13°24'E = DE
+        34°36'12"S, 58°22'54"W = AR""",
+    "long names are not cut": """
+        Papua New Guinea = PG; Equatorial Guinea = GQ; Guinea-Bissau = GW; South Sudan = SS; New South Wales = AU
+        Northern Ireland = GB; Dominican Republic = DO; New England = US; North Korea = KP; Trinidad and Tobago = TT""",
+    "other scripts and own languages": """
+        北海道札幌市 = JP; 沖縄県 = JP; 大阪の片隅 = JP; 广东省深圳市 = CN; 서울특별시 마포구 = KR; 경기도 = KR
+        จังหวัดเชียงใหม่ = TH; الرياض = SA; استان اصفهان = IR; Новосибирская область = RU; उत्तर प्रदेश = IN
+        Bayern = DE; Jawa Tengah = ID; Catalunya = ES; Toscana = IT; Θεσσαλονίκη = GR""",
+    "nicknames, areas and dialling codes": """
+        Philly = US; CDMX = MX; Jogja = ID; Joburg = ZA; SoCal = US; Mallorca = ES; the 757 = US; +62 = ID""",
+    "street addresses": """
+        12 London Road, Dublin 4 = IE; Rua Portugal 80, Curitiba = BR; 5 Mill Lane, ZZ Estate, LS1 4AP = GB
+        900 Elm St, Springfield, IL 62701 = US; Hauptstraße 7, 50667 Köln = DE; 〒150-0002 = JP""",
+}
+NO_PLACE = """
+    Nice to meet you; Planet Earth; N/A; n.a.; worldwide; in my own world; Hogwarts; South America; Middle Earth
+    on the road; to go; Paris Hilton; Mars; he/him; dreaming of Narnia; love me; 0.0000,0.0000; 30.00,-40.00
+    https://example.com/london; paris@example.com; タイムライン; 12.03.2019; +18; 🌍; I love reading books"""
+
+
+def resolve(string, aliases=None):
+    return Resolver(aliases).resolve(pl.Series([string], dtype=pl.String)).row(0, named=True)
+
+
+def items(table):
+    return [item.strip() for line in table.strip().splitlines() for item in line.split("; ")]
+
+
+CASES = [(kind, *item.split(" = ")) for kind, table in ACCEPTED.items() for item in items(table)]
+
+
+@pytest.mark.parametrize(("kind", "string", "country"), CASES)
+def test_accepted(kind, string, country):
+    answer = resolve(string)
+    assert (answer["country"], answer["status"], answer["candidates"][:1]) == (country, "accepted", [country])
+
+
+@pytest.mark.parametrize("string", [*items(NO_PLACE), "", " ", None])
+def test_ordinary_text_and_jokes_are_no_place(string):
+    answer = resolve(string)
+    assert (answer["status"], answer["country"], answer["candidates"], answer["city"]) == ("no_place", None, [], None)
+
+
+@pytest.mark.parametrize(("string", "countries"), [("Georgia", "US GE"), ("Córdoba", "AR ES"), ("Punjab", "IN PK")])
+def test_a_split_name_goes_to_review(string, countries):
+    answer = resolve(string)
+    assert answer["status"] == "review"
+    assert set(answer["candidates"][:2]) == set(countries.split())
+
+
+@pytest.mark.parametrize(
+    ("string", "countries"),
+    [
+        ("London / Paris", "GB FR"),
+        ("Spain & Portugal", "ES PT"),
+        ("Mexico, USA", "MX US"),
+        ("Tokyo ✈ New York", "JP US"),
+        ("Austin, TX | Berlin", "US DE"),
+        ("🇮🇹🇦🇷", "IT AR"),
+    ],
+)
+def test_two_countries_are_several(string, countries):
+    answer = resolve(string)
+    assert answer["status"] == "several"
+    assert set(answer["candidates"]) == set(countries.split())
+    assert answer["confidence"] <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("string", "city"),
+    [
+        ("Brooklyn, NY", "New York City"),
+        ("New York", "New York City"),
+        ("Buffalo, New York", "Buffalo"),
+        ("東京都渋谷区", "Tokyo"),
+        ("Yokohama", "Yokohama"),
+        ("Portland, Maine", "Portland"),
+        ("São Paulo, Brasil", "São Paulo"),
+        ("48.85,2.35", "Paris"),
+        ("Texas", None),
+        ("Kansas", None),
+        ("Mexico", None),
+        ("Quuxville, New York", None),
+    ],
+)
+def test_city(string, city):
+    assert resolve(string)["city"] == city
+
+
+def test_no_country_name_is_accepted_as_another_country():
+    answers = Resolver().resolve(pl.Series([NAMES[code] for code in CODES])).with_columns(code=pl.Series(CODES))
+    accepted = answers.filter(status="accepted")
+    assert accepted.filter(pl.col("country") != pl.col("code"))["code"].to_list() == []
+    assert set(CODES) - set(accepted["code"]) <= {"GE", "JE"}
+
+
+def test_unknown_words_are_less_surely_no_place_than_known_ones():
+    assert resolve("Planet Earth")["confidence"] > 0.95 > resolve("Qwzxuv")["confidence"]
+
+
+def test_aliases_outrank_the_gazetteer():
+    aliases = pl.DataFrame({"location": ["The Hive", "Paris", "🌵", "Georgia"], "country": ["NA", None, "MX", "GE"]})
+    resolver = pickle.loads(pickle.dumps(Resolver(aliases)))  # as on its way to a worker process
+    answers = resolver.resolve(pl.Series(["the  HIVE!", "paris", "🌵", "🌲", "Georgia", "Lyon", None]))
+    assert answers.select("country", "status", "candidates", "city").rows() == [
+        ("NA", "accepted", ["NA"], None),
+        (None, "no_place", [], None),
+        ("MX", "accepted", ["MX"], None),
+        (None, "no_place", [], None),
+        ("GE", "accepted", ["GE"], None),
+        ("FR", "accepted", ["FR"], "Lyon"),
+        (None, "no_place", [], None),
+    ]
+
+
+def test_an_empty_batch_has_the_usual_columns():
+    usual = Resolver().resolve(pl.Series(["Oslo"])).schema
+    assert Resolver().resolve(pl.Series([], dtype=pl.String)).schema == usual
+
+
+@pytest.mark.parametrize("unit", ["1", ".", "1.", "🇧", "😀", "a ", "San Jose ", "ﷺ"])
+def test_only_the_start_of_a_huge_string_is_read(unit):
+    assert resolve("Oslo, Norway | " + unit * 300_000)["candidates"][0] == "NO"
+
+
+PIECES = st.sampled_from([string for _, string, _ in CASES] + items(NO_PLACE) + ["new", "york", "road", "rua", "wish"])
+STRINGS = st.none() | st.text(max_size=12) | st.lists(PIECES | st.sampled_from(" ,/\n-"), max_size=4).map("".join)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(st.lists(STRINGS, max_size=8))
+def test_an_answer_does_not_depend_on_the_rest_of_the_batch(strings):
+    together = Resolver().resolve(pl.Series(strings, dtype=pl.String))
+    assert together.rows(named=True) == [resolve(string) for string in strings]
+    assert together["confidence"].is_between(0, 1).all()
