@@ -1,0 +1,1 @@
+"""A post's total reactions, comments and shares."""

@@ -1,0 +1,1 @@
+"""Will a post beat its account's moving average of likes?"""

@@ -1,0 +1,1 @@
+"""From an item's first hours of shares, the rest."""
