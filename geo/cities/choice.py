@@ -1,0 +1,110 @@
+"""One city or none for each account.
+
+A stated location or address settles it. Otherwise a city's odds are those of its clues together, and it competes
+with the account's other cities and with "none of them".
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from extractors.batch import Batch
+from extractors.core.arrays import Bools, Floats, Ints, run_starts
+from extractors.evidence import best_of_runs
+from extractors.geotags import HALF_LIFE_DAYS, _ages
+from extractors.place_names import BioPlaces, PostPlaces
+from geo.cities.clues import GEOTAG, KINDS, WEIGHTS, mentioned, tagged
+from geo.model.model import Assessment, Model
+
+#: A city is given when it and its country are this probable together, which keeps over 85% of them right.
+FILLED_FROM = 0.7
+#: Log-odds added for each further kind of clue to the same city. It is estimated with `WEIGHTS`.
+AGREEMENT = 0.67
+#: Posts from a city this many days apart are separate signs of living there; a holiday is shorter.
+STAY_DAYS = 30
+#: Where the account's posts cover less than two such stays, those from the city must span this part of their time.
+SHARE_OF_TIME = 0.5
+#: One post among many says less than an account's only post: its odds fall as this power of their number.
+POSTS_POWER = 0.35
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A row per (account, city), by account, and the clues to each."""
+
+    account: Ints
+    city: pl.Series
+    kinds: Ints  # how many kinds of clue name it
+    lasting: Bools  # more than a passing mention or a burst of posts
+    row: Ints  # from here on, an entry per clue
+    features: Floats
+    worth: Floats
+
+    def probabilities(self, weights: Iterable[float] = WEIGHTS.values(), agreement: float = AGREEMENT) -> Floats:
+        """That each is the home city, if the country is right."""
+        odds = np.bincount(self.row, self.worth * np.exp((self.features * list(weights)).sum(axis=1)))
+        odds *= np.exp(agreement * (self.kinds - 1))
+        return odds / (1 + np.bincount(self.account, odds)[self.account])
+
+
+def find_cities(model: Model, assessment: Assessment) -> pl.Series:
+    """The city of each account, inside its likeliest country; null where the evidence supports none."""
+    cities = pl.Series(dtype=pl.String).extend_constant(None, assessment.batch.size)
+    if (candidates := find_candidates(model, assessment)) is not None:
+        account = candidates.account
+        probability = candidates.probabilities() * assessment.probabilities[account, assessment.best[account]]
+        best = best_of_runs(account, probability)
+        best = best[(probability[best] >= FILLED_FROM) & candidates.lasting[best]]
+        cities.scatter(account[best], candidates.city.gather(best))
+    # The address comes after the location and so outranks it, as it does for the country.
+    for fact in assessment.facts:
+        stated = np.flatnonzero((fact.country == assessment.best[fact.account]) & fact.city.is_not_null().to_numpy())
+        cities.scatter(fact.account[stated], fact.city.gather(stated))
+    return cities
+
+
+def find_candidates(model: Model, assessment: Assessment) -> Candidates | None:
+    """The cities that geotags and text name inside each account's likeliest country, if there are any."""
+    batch, country = assessment.batch, assessment.best
+    found = [mentioned(batch, country, each) for each in model.extractors if isinstance(each, BioPlaces | PostPlaces)]
+    clues = [each for each in (*found, tagged(batch, country)) if each is not None and len(each.account)]
+    if not clues:
+        return None
+    account, kind, post, declared, features = (
+        np.concatenate([getattr(each, name) for each in clues])
+        for name in ("account", "kind", "post", "declared", "features")
+    )
+    city = pl.concat([each.city for each in clues])
+    pair = account * (len(city) + 1) + city.rank("dense").to_numpy()
+    _, first, row = np.unique(pair, return_index=True, return_inverse=True)
+    series = row * len(KINDS) + kind
+    kinds = np.bincount(np.unique(series) // len(KINDS))
+
+    ages, dated = _ages(batch, np.arange(len(batch.post_account)), batch.post_account)
+    age, in_post = np.append(ages, 0)[post], post >= 0
+    worth = np.where(in_post, _worth(batch, account, series, age), 1)
+    span = _span(row[in_post], age[in_post], len(first))
+    timeline = _span(batch.post_account[dated], ages[dated], batch.size)[account[first]]
+    # One geotag may be all that an export holds; one caption is a passing mention.
+    repeated = (span > 0) | (np.bincount(row, kind == GEOTAG) > 0)
+    lasting = (np.bincount(row, declared) > 0) | repeated & (span >= np.minimum(STAY_DAYS, SHARE_OF_TIME * timeline))
+    return Candidates(account[first], city.gather(first), kinds, lasting, row, features, worth)
+
+
+def _worth(batch: Batch, account: Ints, series: Ints, age: Floats) -> Floats:
+    """In time order within a series of clues, a post counts for the days since the one before."""
+    order = np.lexsort((age, series))
+    gap = np.empty(len(order))
+    gap[order] = np.where(run_starts(series[order]), STAY_DAYS, np.diff(age[order], prepend=0))
+    posts = np.maximum(np.bincount(batch.post_account, minlength=batch.size)[account], 1)
+    return np.minimum(gap / STAY_DAYS, 1) * 0.5 ** (age / HALF_LIFE_DAYS) / posts**POSTS_POWER
+
+
+def _span(group: Ints, age: Floats, groups: int) -> Floats:
+    """The days between each group's oldest and newest post; 0 if it has none."""
+    oldest, newest = np.zeros(groups), np.full(groups, np.inf)
+    np.maximum.at(oldest, group, age)
+    np.minimum.at(newest, group, age)
+    return np.maximum(oldest - newest, 0)

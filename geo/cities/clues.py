@@ -1,0 +1,178 @@
+"""Clues to the home city: geotags, and towns that the owner names, inside the account's likeliest country."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from extractors.batch import Batch, Field
+from extractors.context import HASHTAG, HOME, ORIGIN, TRIP, read_context
+from extractors.core.arrays import Bools, Floats, Ints, run_starts
+from extractors.core.countries import INHABITANTS, to_positions
+from extractors.evidence import best_of_runs
+from extractors.geotags import place_tags
+from extractors.mentions import Mentions
+from extractors.place_names import BioPlaces, PostPlaces, find_places
+from extractors.places.gazetteer import REGION, load_gazetteer
+from extractors.places.resolver import Resolver
+
+PROFILE, CAPTION, GEOTAG = KINDS = range(3)
+#: Log-odds that a clue names the home city, given the country. `benchmarks/cities.py --fit` estimates them.
+WEIGHTS = {
+    "profile": -0.89,
+    "caption": -2.0,
+    "geotag": 1.29,
+    "reliability": 0.13,  # the extractor's log-odds that the mention is telling
+    "place_odds": 0.27,  # the gazetteer's, that the word is meant as a place
+    "town_share": 1.89,  # log of the chance that the name means this town, not a namesake or a region
+    "home_cue": 1.3,
+    "region_follows": 0.31,  # `Salem, OR`
+    "closes_phrase": 0.23,  # unlike `Chicago Cubs`
+    "named_first": 0.05,
+    "in_name": -0.54,
+    "in_link": 0.79,  # or in the handle, as local businesses have it
+    "hashtag": 0.52,
+    "inside_a_word": -0.63,
+    "share_of_country": 0.83,  # log10 of the city's percentage of the country's people
+    "size_in_profile": -0.29,  # log10 of the city's millions: people pass through small places more than live there
+    "size_in_caption": 0.31,
+    "size_in_geotag": 0.98,
+}
+#: A region named right after a town makes the namesake in that region this much likelier.
+_REGION_FACTOR = 1e4
+#: Smaller towns count as this large.
+_SMALL_TOWN = 20_000
+_SUREST = 0.99
+
+
+@dataclass(frozen=True)
+class Clues:
+    account: Ints
+    city: pl.Series
+    kind: Ints
+    post: Ints  # -1 in the profile
+    declared: Bools  # stands in the profile, or after words such as `based in`
+    features: Floats  # a column for each of WEIGHTS
+
+
+def _table(count: int, **features: np.ndarray | bool) -> Floats:
+    table = np.zeros((len(WEIGHTS), count))
+    for at, name in enumerate(WEIGHTS):
+        table[at] = features.get(name, 0)
+    return table.T
+
+
+def tagged(batch: Batch, country: Ints) -> Clues | None:
+    """Geotags in the country: the city at the coordinates, else the one in the name."""
+    tags, gazetteer = batch.once(place_tags), load_gazetteer()
+    post = tags.post[tags.country == country[batch.post_account[tags.post]]]
+    if not len(post):
+        return None
+    account = batch.post_account[post]
+    lat, lon = (batch.posts[name].to_numpy()[post] for name in ("lat", "lon"))
+    pinned, place = ~np.isnan(lat), np.full(len(post), -1)
+    if pinned.any():
+        place[pinned] = gazetteer.cities_at(lat[pinned], lon[pinned])
+    place[gazetteer.place_country[place] != country[account]] = -1
+    city, people = gazetteer.place_names(place), gazetteer.place_population[place]
+
+    names = batch.posts["place"].gather(post)
+    named = np.flatnonzero((place < 0) & names.is_not_null().to_numpy())
+    if len(named):
+        resolved, known = Resolver().resolve(names.gather(named)), _city_sizes()
+        inside = np.flatnonzero(to_positions(resolved["country"]) == country[account[named]])
+        named, towns = named[inside], resolved["city"].gather(inside)
+        city.scatter(named, towns)
+        people[named] = [known.get(key, 0) for key in zip(country[account[named]].tolist(), towns, strict=True)]
+
+    kept = np.flatnonzero(city.is_not_null().to_numpy())
+    features = _table(len(kept), geotag=True, size_in_geotag=_size(people[kept]))
+    kind, declared = np.full(len(kept), GEOTAG), np.zeros(len(kept), dtype=bool)
+    return Clues(account[kept], city.gather(kept), kind, post[kept], declared, features)
+
+
+@cache
+def _city_sizes() -> dict[tuple[int, str], int]:
+    """By country and name, which is all that the resolver tells of a city. Of namesakes, the largest."""
+    gazetteer = load_gazetteer()
+    people = gazetteer.place_population
+    cities = np.flatnonzero((gazetteer.place_city == np.arange(len(people))) & (people > _SMALL_TOWN))
+    cities = cities[np.argsort(people[cities])]
+    keys = zip(gazetteer.place_country[cities].tolist(), gazetteer.place_names(cities).to_list(), strict=True)
+    return dict(zip(keys, people[cities].tolist(), strict=True))
+
+
+def _size(people: Ints) -> Floats:
+    return np.log10(np.maximum(people, _SMALL_TOWN) / 1e6)
+
+
+def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) -> Clues | None:
+    """Towns in the country that the owner names, other than as an origin or a trip."""
+    believed, context, gazetteer = batch.once(extractor.believe), batch.once(read_context), load_gazetteer()
+    account, field = batch.passage_account[believed.passage], batch.passage_field[believed.passage]
+    before, after = context.cue_before[believed.mentions.first_word], context.cue_after[believed.mentions.end_word - 1]
+    away = (before == ORIGIN) | (before == TRIP) | (before != HOME) & ((after == ORIGIN) | (after == TRIP))
+    inside = gazetteer.reading_country[believed.reading] == country[account]
+    rows = np.flatnonzero(inside & ~away & (field != Field.GEOTAG) & (field != Field.COMMENT))
+    if not len(rows):
+        return None
+    city, share, region_follows = _towns(batch, believed.mentions.take(rows), country[account[rows]])
+    rows, share, region_follows, city = (each[city >= 0] for each in (rows, share, region_follows, city))
+
+    found, passage, account, field = believed.mentions.take(rows), believed.passage[rows], account[rows], field[rows]
+    reliability = np.minimum(believed.strength[rows] / gazetteer.reading_share[believed.reading[rows]], _SUREST)
+    in_caption, at_home = field == Field.CAPTION, (before[rows] == HOME) | (after[rows] == HOME)
+    ends_passage = batch.text.first_word[passage + 1] == found.end_word
+    size, by_account = _size(gazetteer.place_population[city]), np.argsort(account, kind="stable")
+    named_first = np.empty(len(rows), dtype=bool)
+    named_first[by_account] = run_starts(account[by_account])
+    features = _table(
+        len(rows),
+        profile=~in_caption,
+        caption=in_caption,
+        reliability=np.log(reliability / (1 - reliability)),
+        place_odds=gazetteer.place_odds(found.entry, in_text=True),
+        town_share=np.log(share),
+        home_cue=at_home,
+        region_follows=region_follows,
+        closes_phrase=ends_passage | (context.sign_before.take(found.end_word, mode="clip") != 0),
+        named_first=named_first,
+        in_name=field == Field.NAME,
+        in_link=(field > Field.BIO) & ~in_caption,
+        hashtag=context.tag[found.first_word] == HASHTAG,
+        inside_a_word=found.part != 0,
+        share_of_country=np.minimum(size - _size(INHABITANTS[country[account]]), 0) + 2,
+        size_in_profile=size * ~in_caption,
+        size_in_caption=size * in_caption,
+    )
+    kind, post = np.where(in_caption, CAPTION, PROFILE), batch.passage_post[passage]
+    return Clues(account, gazetteer.place_names(city), kind, post, ~in_caption | (before[rows] == HOME), features)
+
+
+def _towns(batch: Batch, found: Mentions, country: Ints) -> tuple[Ints, Floats, Bools]:
+    """The metropolis of each mention's likeliest sense in the country, or -1 if that is no town.
+
+    Also the share of that sense, and whether its region is named next.
+    """
+    gazetteer = load_gazetteer()
+    owner, sense = gazetteer.senses(found.entry)
+    inside = gazetteer.place_country[gazetteer.sense_place[sense]] == country[owner]
+    owner, sense = owner[inside], sense[inside]
+    place, stride = gazetteer.sense_place[sense], len(gazetteer.place_kind) + 1
+
+    every = batch.once(find_places)
+    name_at = np.full(len(batch.word_field) + 1, -1)
+    name_at[every.first_word] = every.entry
+    name_at[batch.text.first_word] = -1
+    followed = np.flatnonzero(name_at[found.end_word] >= 0)
+    confirmed = np.zeros(len(place), dtype=bool)
+    if len(followed):
+        which, following = gazetteer.senses(name_at[found.end_word[followed]])
+        region = gazetteer.sense_place[following]
+        named = (followed[which] * stride + gazetteer.place_region[region])[gazetteer.place_kind[region] == REGION]
+        confirmed = np.isin(owner * stride + gazetteer.place_region[place], named) & (gazetteer.place_city[place] >= 0)
+
+    weight = np.exp(gazetteer.sense_log_share[sense]) * np.where(confirmed, _REGION_FACTOR, 1)
+    best = best_of_runs(owner, weight)
+    return gazetteer.place_city[place[best]], weight[best] / np.bincount(owner, weight), confirmed[best]
