@@ -20,7 +20,8 @@ class Examples:
     batch: Batch
     truth: Ints
     weight: Floats
-    mix: Floats  # of the whole source, once weighted
+    drawn_from: Floats  # the mix of the whole source
+    mix: Floats  # the same, once weighted
 
 
 class Extractor(ABC):

@@ -32,8 +32,7 @@ def _instagram_mix() -> Floats:
 INSTAGRAM = _instagram_mix()
 
 
-def measure_mix(truth: Ints, weights: Floats | None = None) -> Floats:
+def measure_mix(truth: Ints) -> Floats:
     """The smoothed mix of labelled accounts."""
-    counts = np.bincount(truth, weights, minlength=len(CODES))
-    counts = counts * len(truth) / counts.sum() + SMOOTHING_ACCOUNTS * INSTAGRAM
+    counts = np.bincount(truth, minlength=len(CODES)) + SMOOTHING_ACCOUNTS * INSTAGRAM
     return counts / counts.sum()

@@ -23,9 +23,11 @@ from extractors.tokens import combine, common_tokens, once_per_account
 FEWEST_FOR_A_CLASS = 12
 _MOST_TOKENS = 150_000
 _EPOCHS, _STEP_ACCOUNTS = 3, 1024
-_LEARNING_RATE, _DAMPING = 0.5, 0.01
+_LEARNING_RATE, _DAMPING = 0.45, 0.2
+#: Added to a section's count of tokens, so that one word does not weigh as much as a whole bio.
+_SHORT_SECTION = 8
 #: Weights are stored as whole numbers of these, in a byte each.
-_WEIGHT_STEP = 0.08
+_WEIGHT_STEP = 0.05
 _READ = (Field.NAME, Field.BIO, Field.URL, Field.EMAIL, Field.CAPTION, Field.GEOTAG)
 _NAME, _PROFILE, _POSTS = range(3)
 _SECTION = np.array(
@@ -75,7 +77,7 @@ def _design(batch: Batch, index: HashIndex) -> sparse.csr_array:
     cells = cells[np.diff(cells, prepend=-1) != 0]
     starts = np.searchsorted(cells, np.arange(batch.size * _SECTIONS + 1) << bits)
     counts = np.diff(starts)
-    values = np.repeat((1 / np.sqrt(counts + 8)).astype(np.float32), counts)
+    values = np.repeat((1 / np.sqrt(counts + _SHORT_SECTION)).astype(np.float32), counts)
     columns = (cells & (2**bits - 1)).astype(np.int32)
     return sparse.csr_array((values, columns, starts[::_SECTIONS].astype(np.int32)), (batch.size, len(index)))
 
@@ -99,10 +101,10 @@ class Wording(Weighing):
         accounts = np.bincount(truth, minlength=len(CODES))
         own = accounts >= FEWEST_FOR_A_CLASS
         label = np.where(own, np.cumsum(own), 0)
-        # Each source's own mix is given, so the weights learn likelihoods and no mix at all.
-        priors = np.log([np.bincount(label, each.mix) for each in examples], dtype=np.float32)
+        # Each source's own mix is given, so the weights learn likelihoods. Share weights would only add noise.
+        priors = np.log([np.bincount(label, each.drawn_from) for each in examples], dtype=np.float32)
         prior_row = np.repeat(np.arange(len(examples)), [each.batch.size for each in examples])
-        weight = np.concatenate([each.weight for each in examples]).astype(np.float32)
+        weight = np.sqrt([each.weight.mean() for each in examples], dtype=np.float32)[prior_row]
         weights = _descend(design, label[truth], weight / weight.mean(), priors, prior_row)
         steps = np.clip(np.rint(weights / _WEIGHT_STEP), -127, 127).astype(np.int8)
         return {"tokens": vocabulary, "weights": steps, "label": label, "accounts": accounts * own}

@@ -29,7 +29,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     metavar="P",
     help="Weight the accounts towards this mix: instagram, twitter, or a file of country,users.",
 )
-@click.option("--source-population", metavar="P", help="The mix the accounts come from.  [default: measured per file]")
+@click.option("--source-population", metavar="P", help="The mix the first file was drawn from.  [default: measured]")
 @click.option("--follows", type=_FILE, help="A file of account,follower, from which the audience signal is learned.")
 @click.option("--truth", type=_FILE, help="Take each account's country from its linked account in this file.")
 @click.option("--on", metavar="COLUMN", help="The column of FILES that names the linked account.")

@@ -78,7 +78,10 @@ class TrainingSet:
 
 
 def prepare(files: Mapping[str, pl.DataFrame], wanted: Floats, found: Floats | None) -> TrainingSet:
-    """Split each file, and weight its accounts from its own mix, or `found`, towards the `wanted` one."""
+    """Split each file, and weight its accounts from its own mix towards the `wanted` one.
+
+    `found` is the mix that the first file was drawn from, where that is known and differs from the file's own.
+    """
     used = {
         name: accounts["country"].is_not_null().to_numpy() & ~Splits.of(accounts["account"]).test
         for name, accounts in files.items()
@@ -90,18 +93,19 @@ def prepare(files: Mapping[str, pl.DataFrame], wanted: Floats, found: Floats | N
     for name, accounts in files.items():
         accounts = accounts.filter(used[name])
         truth, splits = to_positions(accounts["country"]), Splits.of(accounts["account"])
-        weight = share_weights(truth, wanted, found)
+        own = measure_mix(truth) if found is None or sources else found
+        by_country = share_weights(wanted, own)
+        weight, mix = by_country[truth] / by_country[truth].mean(), own * by_country / (own @ by_country)
         countries, first, counts = np.unique(truth, return_index=True, return_counts=True)
         codes = [CODES[country] for country in countries]
         by_code = [dict(zip(codes, values.tolist(), strict=True)) for values in (counts, weight[first].round(3))]
         sources.append(Source(Path(name).name, *by_code))
-        mix = measure_mix(truth, weight)
         weight = weight * per_weight * len(truth) ** (SOURCE_POWER - 1)
         for fold in range(FOLDS):
             members = np.flatnonzero(splits.fold == fold)
             for start in range(0, len(members), BATCH_ACCOUNTS):
                 rows = members[start : start + BATCH_ACCOUNTS]
-                examples = Examples(Batch(accounts[rows]), truth[rows], weight[rows], mix)
+                examples = Examples(Batch(accounts[rows]), truth[rows], weight[rows], own, mix)
                 parts.append(Part(examples, fold, splits.validation[rows]))
     if (
         len({part.fold for part in parts}) < FOLDS

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from extractors.core.arrays import Floats, Ints
+from extractors.core.arrays import Floats
 from extractors.core.countries import CODES, NOWHERE, to_positions
 from extractors.core.errors import GeoError
-from extractors.mix import INSTAGRAM, measure_mix
+from extractors.mix import INSTAGRAM
 from geo.files import find_column, read_table, to_countries, to_numbers
 
 #: `instagram`, `twitter`, `auto`, a file of `country,users`, or users by country code.
@@ -60,10 +60,9 @@ def _mix(table: pl.DataFrame, source: str) -> Floats:
     return (1 - UNLISTED) * np.bincount(country, users, len(CODES)) / users.sum() + UNLISTED * INSTAGRAM
 
 
-def share_weights(truth: Ints, wanted: Floats, found: Floats | None = None) -> Floats:
-    """Each account's weight: its country's wanted share over the share found, smoothed, capped and averaging 1."""
-    weights = np.clip(wanted / (measure_mix(truth) if found is None else found), 1 / WEIGHT_CAP, WEIGHT_CAP)[truth]
-    return weights / weights.mean()
+def share_weights(wanted: Floats, found: Floats) -> Floats:
+    """The weight of an account of each country: its wanted share over the share found, capped."""
+    return np.clip(wanted / found, 1 / WEIGHT_CAP, WEIGHT_CAP)
 
 
 def estimate_mix(probabilities: Floats, assumed: Floats) -> Floats:

@@ -33,7 +33,7 @@ _REPORT_EVERY_TREES = 100
 class TrainOptions:
     method: str = "stack"
     signals: Sequence[str] | None = None
-    #: The mix to weight the accounts towards, and the mix they come from if it is not to be measured.
+    #: The mix to weight the accounts towards, and the mix the first file was drawn from if it is not to be measured.
     population: Population = "instagram"
     source_population: Population | None = None
     follows: Any = None
