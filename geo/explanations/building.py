@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from extractors.batch import Batch
-from extractors.core.arrays import Floats
 from extractors.core.columns import STATED_FACTS
 from extractors.core.countries import CODES, NOWHERE, to_codes
 from geo.explanations.contrast import contrast, log_odds, title_of
@@ -130,10 +129,10 @@ def _adjustments(predictor: Predictor, assessment: Assessment, population: str) 
     stated = [column for column in STATED_FACTS if predictor.use_facts and account[0, column] is not None]
     named = {fact.column: to_codes(fact.country).to_list() for fact in assessment.facts}
     steps = [(POPULATION, POPULATION, population), *((each, TITLES[each], account[0, each]) for each in stated)]
-    before: Floats = assessment.decision.probabilities
+    before = float(log_odds(assessment.decision.probabilities, best)[0])
     for uncovered, (name, title, text) in enumerate(steps):
         batch = Batch(account.with_columns(pl.lit(None, pl.String).alias(each) for each in stated[uncovered:]))
         after = model.judge(batch, assessment.evidence, model.decider, predictor.mix, facts=uncovered > 0).probabilities
-        change = float((log_odds(after, best) - log_odds(before, best))[0])
-        yield Adjustment(name, title, text, named.get(name, []), change, _rounded(after[0, best[0]]))
-        before = after
+        reached, probability = float(log_odds(after, best)[0]), _rounded(after[0, best[0]])
+        yield Adjustment(name, title, text, named.get(name, []), reached - before, reached, probability)
+        before = reached

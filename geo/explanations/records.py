@@ -73,6 +73,7 @@ class Adjustment:
     text: str | None
     countries: list[str]  # that the text names
     value: float  # the change in log-odds
+    log_odds: float
     probability: float
 
 

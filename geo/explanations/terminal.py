@@ -27,7 +27,9 @@ def print_explanation(explanation: Explanation, file: io.StringIO | None = None)
         console.print(f"\n{listing.heading}", style="bold")
         console.print(table)
         for note in listing.notes:
-            console.print(note, soft_wrap=True)
+            console.print(note, style="dim")
+        for link in listing.links:
+            console.print(link, soft_wrap=True)
 
 
 def as_text(explanation: Explanation) -> str:

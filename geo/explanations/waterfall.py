@@ -1,4 +1,7 @@
-"""The waterfall of one explanation, drawn by shap."""
+"""The waterfall of one explanation.
+
+shap's own waterfall sorts every step by size, which would mix the population and the stated facts in with SHAP.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +12,15 @@ import numpy as np
 from extractors.core.countries import NAMES
 from extractors.core.errors import GeoError
 from geo.explanations.records import Explanation
-from geo.explanations.words import chance, percent, shap_steps, visible
+from geo.explanations.words import percent, shap_steps, visible
 from geo.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
-_ROW_INCHES, _MARGIN_INCHES = 0.3, 1.3
+_ROW_INCHES, _MARGIN_INCHES = 0.27, 1.0
+_BAR = 0.7
 _LONGEST_ID = 40
 
 
@@ -26,6 +30,7 @@ class Waterfall:
     steps: list[tuple[str, float]]  # the model's own
     later: list[tuple[str, float]]  # applied after it
     axis: str
+    outcome: str
 
 
 def waterfall_of(explanation: Explanation) -> Waterfall | None:
@@ -38,62 +43,43 @@ def waterfall_of(explanation: Explanation) -> Waterfall | None:
         rival = max(sorted(set(totals) - {country}), key=totals.__getitem__, default=None)
         signs = {country: 1, rival: -1}
         steps = [(vote.title, vote.weight * signs[vote.country]) for vote in votes if vote.country in signs]
-        return Waterfall(0, steps, [], f"votes for {NAMES[country]}" + (f" less {NAMES[rival]}" if rival else ""))
-    later = [(each.title, each.value) for each in explanation.adjustments]
-    axis = f"log-odds of {NAMES[country]}"
-    if shap:
-        return Waterfall(shap.start, shap_steps(shap), later, axis)
-    alone = next(each.model_probability for each in explanation.candidates if each.country == country)
-    alone = max(alone, 1e-4)
-    return Waterfall(float(np.log(alone / (1 - alone))), [], later, axis)
+        axis = f"votes for {NAMES[country]}" + (f" less {NAMES[rival]}" if rival else "")
+        return Waterfall(0, steps, [], axis, "lead")
+    first, last = explanation.adjustments[0], explanation.adjustments[-1]
+    return Waterfall(
+        shap.start if shap else first.log_odds - first.value,
+        shap_steps(shap) if shap else [],
+        [(each.title, each.value) for each in explanation.adjustments],
+        f"log-odds of {NAMES[country]}",
+        percent(last.probability),
+    )
 
 
 def draw_waterfall(waterfall: Waterfall, title: str = "") -> "Figure":
-    import shap
-    from matplotlib import pyplot
+    from geo.page import COLOURS, GREY, new_figure
 
-    from geo.page.figures import GREY, WIDTH_INCHES
+    labels = [label for label, _ in waterfall.steps] + [f"then {label}" for label, _ in waterfall.later]
+    values = np.array([value for _, value in (*waterfall.steps, *waterfall.later)])
+    colours = [COLOURS[int(value < 0)] for _, value in waterfall.steps] + [GREY] * len(waterfall.later)
+    levels, rows = np.cumsum([waterfall.start, *values]), np.arange(len(values))
+    left = np.minimum(levels[:-1], levels[1:])
 
-    labels, values = zip(*waterfall.steps, *waterfall.later, strict=True)
-    drawn = shap.Explanation(np.array(values), waterfall.start, feature_names=list(labels))
-    # This one plot of shap's draws on pyplot's current figure, and picks its own size, fonts and formulas.
-    with pyplot.ioff():
-        figure = pyplot.figure()
-        try:
-            axes = shap.plots.waterfall(drawn, max_display=len(values), show=False).figure.axes[0]
-        finally:
-            pyplot.close(figure)
-    for twin in figure.axes[1:]:
-        twin.remove()
-    figure.set_size_inches(WIDTH_INCHES, _ROW_INCHES * len(values) + _MARGIN_INCHES)
-    figure.set_layout_engine("constrained")
-    for text in axes.texts:
-        text.set_fontsize(9)
-
-    # shap puts the largest step on top. Those that come after the model are told apart by colour and name.
-    order = np.argsort(-np.abs(drawn.values))[::-1]
-    is_later = order >= len(waterfall.steps)
-    names = [f"afterwards: {labels[at]}" if late else labels[at] for at, late in zip(order, is_later, strict=True)]
-    axes.set_yticks(range(len(names)), names, color="black")
-    for arrow in axes.patches:
-        if isinstance(arrow, pyplot.Polygon) and is_later[round(arrow.get_xy()[0, 1])]:
-            arrow.set_color(GREY)
-    for text in axes.texts:
-        if is_later[round(text.get_position()[1])] and text.get_horizontalalignment() != "center":
-            text.set_color(GREY)
-    axes.tick_params(labelsize=10)
-    left, right = axes.get_xlim()
-    axes.set_xlim(left - 0.1 * (right - left), right + 0.1 * (right - left))
-    axes.set_xlabel(waterfall.axis + _journey(waterfall))
-    figure.suptitle(title, fontsize=11)
+    figure, axes = new_figure(_ROW_INCHES * (len(rows) + title.count("\n") + bool(title)) + _MARGIN_INCHES)
+    axes.grid(False, axis="y")
+    axes.use_sticky_edges = False
+    bars = axes.barh(rows, np.abs(values), _BAR, left, color=colours)
+    axes.bar_label(bars, [f"{value:+z.2f}" for value in values], padding=3, fontsize=9)
+    axes.vlines(levels, np.append(rows, len(rows)) - 1 - _BAR / 2, np.append(rows + _BAR / 2, len(rows)), GREY, lw=0.6)
+    axes.plot(levels[-1], len(rows), "o", color="black")
+    axes.annotate(waterfall.outcome, (levels[-1], len(rows)), (6, 0), textcoords="offset points", va="center")
+    axes.set_yticks(range(len(rows) + 1), [*labels, "in the end"])
+    axes.tick_params("y", length=0)
+    room = max(np.ptp(levels), 1)
+    axes.set(xlabel=waterfall.axis, ylim=(len(rows) + 0.6, -0.7))
+    axes.set_xlim(levels.min() - 0.04 * room, levels.max() + 0.22 * room)
+    if title:
+        figure.suptitle(title, fontsize=11)
     return figure
-
-
-def _journey(waterfall: Waterfall) -> str:
-    if not waterfall.later:
-        return ""
-    end = waterfall.start + sum(value for _, value in (*waterfall.steps, *waterfall.later))
-    return f"\nfrom {percent(chance(waterfall.start))} to {percent(min(chance(end), 0.9999))}"
 
 
 def picture_format(path: Path) -> str:

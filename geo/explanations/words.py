@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import exp
 
 from extractors.base import Weighing
 from extractors.core.countries import NAMES
 from extractors.signals import PROPOSED_FROM, SIGNALS
 from geo.explanations.records import POPULATION, Clue, Explanation, Shap
+from geo.model.slots import AGREEMENT, COUNTRY, GROUP_TITLES
 
 #: From these log-odds up: about twentyfold odds, threefold, and a tenth more.
 _DEGREES = ((3.0, "strongly "), (1.0, ""), (0.1, "slightly "))
@@ -18,6 +18,12 @@ _LONGEST_TEXT = 120
 #: Control characters, and the marks that reorder a line or break it.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 NOTHING_FOUND = "signals that found nothing"
+#: A language or a currency fits dozens of countries; the tables name the strongest few, JSON all.
+_COUNTRIES_PER_MATCH = 3
+_GROUPS_IN_WORDS = (
+    f"+1 nearly triples the odds. “{GROUP_TITLES[COUNTRY].capitalize()}” is mostly how common the country is; "
+    f"“{GROUP_TITLES[AGREEMENT]}” corrects for signals that repeat or contradict one another."
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Listing:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    links: Sequence[str] = ()
 
 
 def visible(text: str | None, longest: int | None = _LONGEST_TEXT) -> str:
@@ -39,10 +46,6 @@ def visible(text: str | None, longest: int | None = _LONGEST_TEXT) -> str:
 def percent(probability: float) -> str:
     """With every decimal that is compared with the threshold."""
     return f"{probability:.2%}"
-
-
-def chance(log_odds: float) -> float:
-    return 1 / (1 + exp(-log_odds))
 
 
 def summarise(explanation: Explanation) -> str:
@@ -104,9 +107,9 @@ def listings(explanation: Explanation) -> Iterator[Listing]:
         yield _evidence(explanation)
     if explanation.shap:
         rows = [[title, _signed(value), _effect(value)] for title, value in shap_steps(explanation.shap)]
-        start = percent(chance(explanation.shap.start))
-        heading = f"The signals take {name} from {start} to {percent(alone)} (SHAP)"
-        yield Listing(heading, ["signal", "log-odds", name], rows)
+        rows.append(["base value", _signed(explanation.shap.start), ""])
+        heading = f"How the signals bring {name} to {percent(alone)} (SHAP)"
+        yield Listing(heading, ["signal", "log-odds", name], rows, [_GROUPS_IN_WORDS])
     if explanation.votes:
         rows = [[vote.title, NAMES[vote.country], f"{vote.weight:.2f}"] for vote in explanation.votes]
         yield Listing(f"The vote gives {name} {percent(alone)}", ["signal", "votes for", "weight"], rows)
@@ -132,25 +135,32 @@ def _candidates(explanation: Explanation) -> Listing:
     return Listing("Candidates", ["country", "from the signals", "in the end"], rows)
 
 
+def _countries(clues: Sequence[Clue], explained: str | None) -> str:
+    shown = [clue for at, clue in enumerate(clues) if at < _COUNTRIES_PER_MATCH or clue.country == explained]
+    listed = " ".join(f"{clue.country}:{clue.strength:.2f}" for clue in shown)
+    return listed + " …" * (len(shown) < len(clues))
+
+
 def _evidence(explanation: Explanation) -> Listing:
     """A row per match. A signal that weighs every country is shown only where it favours one."""
-    matches: dict[tuple[str, str | None, str | None, str | None], list[str]] = {}
+    matches: dict[tuple[str, str | None, str | None, str | None], list[Clue]] = {}
     for clue in explanation.evidence:
         if not _weighs(clue) or clue.strength >= PROPOSED_FROM or clue.country == explanation.explained:
             key = (clue.title, clue.matched, clue.time, clue.url)
-            matches.setdefault(key, []).append(f"{clue.country}\N{NO-BREAK SPACE}{clue.strength:.2f}")
+            matches.setdefault(key, []).append(clue)
     # Links go below the table, where they are not broken across lines.
     links = list(dict.fromkeys(url for *_, url in matches if url))
     rows = [
         [
             title,
-            ", ".join(countries),
+            _countries(clues, explanation.explained),
             visible(matched),
             f"{(time or '').partition('T')[0]} {f'[{links.index(url) + 1}]' if url else ''}".strip(),
         ]
-        for (title, matched, time, url), countries in matches.items()
+        for (title, matched, time, url), clues in matches.items()
     ]
-    columns = ["signal", "points to (strength)", "matched", "post"]
+    columns = ["signal", "country:strength", "matched", "post"]
     filled = [at for at in range(len(columns)) if any(row[at] for row in rows)]
-    notes = [f"[{at}] {visible(url, None)}" for at, url in enumerate(links, 1)]
-    return Listing("Evidence", [columns[at] for at in filled], [[row[at] for at in filled] for row in rows], notes)
+    rows = [[row[at] for at in filled] for row in rows]
+    numbered = [f"[{at}] {visible(url, None)}" for at, url in enumerate(links, 1)]
+    return Listing("Evidence", [columns[at] for at in filled], rows, links=numbered)

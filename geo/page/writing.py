@@ -14,7 +14,7 @@ from geo.page.figures import render
 from geo.page.records import Chart, Page, Table
 
 _FILE_NAME = re.compile(r"\w[\w-]*")
-_NUMBER = re.compile(r"[-+−]?\d[\d.,]*\s?\S?|[-–]?")
+_NUMBER = re.compile(r"[-+−]?\d[\d.,–-]*\s?\S?|[-–]?")
 #: By these a later run knows which files in the folder are an earlier report's.
 _SIGNATURE = '<meta name="generator" content="blogger-geo">'
 _IMAGE = re.compile(rf'<figure data-image="({_FILE_NAME.pattern}\.png)">')
@@ -82,7 +82,7 @@ def _html(page: Page) -> str:
 
 
 def _alignments(table: Table) -> list[str]:
-    """Columns that hold only numbers are set to the right."""
+    """Columns that hold only numbers, ranges or dates are set to the right."""
     return [
         "number" if all(row[at] is None or _NUMBER.fullmatch(str(row[at])) for row in table.rows) else "text"
         for at in range(len(table.columns))

@@ -57,19 +57,19 @@ def _headline(survey: Survey) -> str:
     if not (evaluation := survey.evaluation):
         return said
     at, everyone = evaluation.model.at_threshold, evaluation.model.all_answered
-    right = f" and {share(at.accuracy)} of those answers are right" if at.answered else ""
-    return (
-        f"{said} Of the {evaluation.accounts:,} it can be scored on, with their stated facts hidden, it answers "
-        f"{share(at.coverage)}{right}; made to answer everyone, it is right for {share(everyone.accuracy)}."
-    )
+    if (evaluation.accounts, at.answered) != (accounts, answered):
+        said += f" Of the {evaluation.accounts:,} scored with stated facts hidden, it answers {share(at.coverage)}."
+    if at.answered:
+        said += f" Those answers are right {share(at.accuracy)} of the time."
+    return f"{said} Made to answer everyone, it is right for {share(everyone.accuracy)}."
 
 
 def scope(survey: Survey) -> str:
     if found := survey.evaluation:
-        return (
-            f"The scores are those of {found.accounts:,} accounts with their stated facts hidden; they leave out "
-            f"{found.trained_on:,} that the model trained on and {found.without_truth:,} without a country."
-        )
+        reasons = {"that the model trained on": found.trained_on, "without a country": found.without_truth}
+        left_out = " and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
+        said = f"The scores are those of {found.accounts:,} accounts with their stated facts hidden"
+        return f"{said}; they leave out {left_out}." if left_out else f"{said}; the model trained on none of them."
     if survey.outcomes["truth"].count():
         return "The model trained on every labelled account here, so the figures that need the truth are left out."
     return "No account has a country to score against, so the figures that need the truth are left out."

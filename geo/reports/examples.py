@@ -38,11 +38,11 @@ def example_sections(examples: Mapping[str, Explanation]) -> Iterator[Section]:
     for number, (heading, explanation) in enumerate(examples.items(), 1):
         blocks: list[Chart | Table | str] = []
         if waterfall := waterfall_of(explanation):
-            how = "Read from the bottom up: red steps speak for the best guess and blue ones against it."
+            how = "Read from the top down: blue steps speak for the best guess and orange ones against it."
             how += " Grey steps are applied after the model and are not SHAP values." * bool(waterfall.later)
             figure = draw_waterfall(waterfall)
             blocks.append(Chart(f"example-{number}", figure, "Waterfall of one account's signals", how))
         for listing in listings(explanation):
-            blocks += [Table(listing.columns, listing.rows, listing.heading), *listing.notes]
+            blocks += [Table(listing.columns, listing.rows, listing.heading), *listing.notes, *listing.links]
         who = visible(explanation.account) or "An account whose id and text are withheld"
         yield Section(f"Example {number}. {heading}", f"{who}. {explanation.summary}", blocks)

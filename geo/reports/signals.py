@@ -1,5 +1,6 @@
 """The sections on what the signals contribute: importance, SHAP and the scorecard."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -70,7 +71,10 @@ def _beeswarm(found: Impacts) -> Figure:
     state = np.random.get_state()
     np.random.seed(0)
     try:
-        shap.plots.beeswarm(drawn, max_display=len(found.titles), ax=axes, plot_size=None, s=7, show=False)
+        with warnings.catch_warnings():
+            # A row without strengths is drawn grey, as wanted, but not without a warning.
+            warnings.filterwarnings("ignore", "All-NaN")
+            shap.plots.beeswarm(drawn, max_display=len(found.titles), ax=axes, plot_size=None, s=7, show=False)
     finally:
         np.random.set_state(state)
     for dots in axes.collections:
@@ -102,7 +106,7 @@ def shap_section(found: Impacts, scope: str) -> Section:
                 "shap-mean-impact",
                 mean,
                 "Bars of each signal's mean absolute SHAP value",
-                "The mean distance of the dots above from the line: the longer the bar, the more the model leans on it.",
+                "The mean distance of those dots from the line: the longer the bar, the more the model leans on it.",
             ),
         ],
     )
