@@ -23,33 +23,29 @@ def split_words(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(r"https?://\S+", " ").str.to_lowercase().str.extract_all(_WORD)
 
 
-def _term_counts(texts: pl.Series, pairs: bool) -> pl.DataFrame:
+def _term_counts(texts: pl.Series) -> pl.DataFrame:
     terms = split_words(texts).to_frame("term").with_row_index("post").explode("term", empty_as_null=False)
-    if pairs:
-        pair = pl.when(pl.col("post") == pl.col("post").shift()).then(pl.col("term").shift() + " " + pl.col("term"))
-        terms = terms.with_columns(term=pair)
-    return terms.drop_nulls().group_by("post", "term").len()
+    return terms.group_by("post", "term").len()
 
 
 @stored
 @dataclass(frozen=True)
 class Vocabulary:
-    """TF-IDF over single words, or over pairs of neighbouring words."""
+    """TF-IDF over words."""
 
     terms: list[str]
     rarity: Floats
-    pairs: bool
 
     @classmethod
-    def fit(cls, texts: pl.Series, pairs: bool = False) -> Self:
-        posts = _term_counts(texts, pairs).group_by("term").len()
-        posts = posts.filter(pl.col("len") >= FEWEST_POSTS + pairs).sort("term")
-        return cls(posts["term"].to_list(), 1 + np.log((1 + len(texts)) / (1 + posts["len"].to_numpy())), pairs)
+    def fit(cls, texts: pl.Series) -> Self:
+        posts = _term_counts(texts).group_by("term").len()
+        posts = posts.filter(pl.col("len") >= FEWEST_POSTS).sort("term")
+        return cls(posts["term"].to_list(), 1 + np.log((1 + len(texts)) / (1 + posts["len"].to_numpy())))
 
     def matrix(self, texts: pl.Series) -> sparse.csr_array:
         """A row of length 1 for each text that has a known term."""
         columns = pl.Series("term", self.terms, pl.String).to_frame().with_row_index("column")
-        found = _term_counts(texts, self.pairs).join(columns, on="term").sort("post", "column")
+        found = _term_counts(texts).join(columns, on="term").sort("post", "column")
         post, column = found["post"].to_numpy(), found["column"].to_numpy()
         weight = (1 + np.log(found["len"].to_numpy())) * self.rarity[column]
         weight /= np.sqrt(np.bincount(post, weight**2))[post]
@@ -79,7 +75,6 @@ class FoldedRidge:
         weights[:, FOLDS] = weights[:, :FOLDS].mean(axis=1)
         return cls(weights)
 
-    def predict(self, matrix: sparse.csr_array, folds: Ints | int = FOLDS, first_column: int = 0) -> Floats:
-        """`matrix` may be a range of the fitted columns, for that part of the score."""
-        scores = matrix @ self.weights[first_column : first_column + matrix.shape[1]]
+    def predict(self, matrix: sparse.csr_array, folds: Ints | int = FOLDS) -> Floats:
+        scores = matrix @ self.weights
         return scores[np.arange(len(scores)), folds]

@@ -7,100 +7,50 @@ import numpy as np
 import xgboost
 from scipy import sparse
 
-from extractors.core.arrays import Bools, Floats, Ints
+from extractors.core.arrays import Bools, Floats, Hashes, HashIndex, Ints
 from geo.popularity.post_interactions.history import recent_mean, similar_posts
+from geo.popularity.post_interactions.online import Online
 from geo.popularity.post_interactions.scales import Scales
+from geo.popularity.post_interactions.terms import Terms, count_terms, post_keys
 from geo.popularity.store import stored
 from geo.popularity.timeline import Timeline
-from geo.popularity.words import FOLDS, FoldedRidge, Vocabulary, day_folds
 
 # All settings were chosen on posts before the test period.
-TREES = {"eta": 0.04, "max_depth": 6, "subsample": 0.8, "colsample_bytree": 0.6, "min_child_weight": 50, "max_bin": 64}
-ROUNDS = 300
-RIDGE_PENALTY = 4.0
-#: A larger column is penalised less. A page's own words have 1.
-_WORD_SCALE, _PAIR_SCALE, _PAGE_SCALE, _CLOCK_SCALE = 0.7, 0.6, 2.0, 0.3
+TREES = {"eta": 0.05, "max_depth": 6, "subsample": 0.8, "colsample_bytree": 0.6, "min_child_weight": 50, "max_bin": 64}
+ROUNDS = 250
 #: Hours over which a page's level is remembered, and the posts' worth of doubt that it has moved at all.
 _MEMORIES, _LEVEL_PRIOR = (12, 72, 500), 5
-_PAGE_DRIFT, _KIND_DRIFT = (72, 30), (300, 40)
+_PAGE_DRIFT, _KIND_DRIFT = (100, 50), (300, 60)
 
 
-@stored
-@dataclass(frozen=True)
-class Terms:
-    """The columns of the linear model: attributes by page, words, pairs of words, and words by page."""
-
-    words: Vocabulary
-    pairs: Vocabulary
-    #: The combinations of page and word that training saw, sorted.
-    page_words: Ints
-
-    @classmethod
-    def fit(cls, posts: Timeline, scales: Scales) -> Self:
-        texts = posts.frame["text"]
-        words = Vocabulary.fit(texts)
-        keys = _page_word_keys(words.matrix(texts).tocoo(), posts.codes("owner", scales.pages))
-        return cls(words, Vocabulary.fit(texts, pairs=True), np.unique(keys))
-
-    def matrices(self, posts: Timeline, scales: Scales) -> tuple[sparse.csr_array, ...]:
-        """The attributes, everything about the text, and the plain words."""
-        page, clock = posts.codes("owner", scales.pages), posts.clock()
-
-        def by_page(values: np.ndarray, size: int, scale: float) -> sparse.csr_array:
-            places = (np.arange(len(posts)), page * size + values.astype(np.int64))
-            shape = (len(posts), (len(scales.pages) + 1) * size)
-            return sparse.csr_array((np.full(len(posts), scale, np.float32), places), shape=shape)
-
-        attributes = [
-            by_page(np.zeros(len(posts)), 1, _PAGE_SCALE),
-            by_page(posts.codes("kind", scales.kinds), len(scales.kinds) + 1, 1),
-            by_page(clock["hour"], 24, _CLOCK_SCALE),
-            by_page(clock["weekday"] - 1, 7, _CLOCK_SCALE),
-        ]
-        words = self.words.matrix(posts.frame["text"])
-        cells = words.tocoo()
-        keys = _page_word_keys(cells, page)
-        seen = np.isin(keys, self.page_words)
-        places = (cells.row[seen], np.searchsorted(self.page_words, keys[seen]))
-        own_words = sparse.csr_array((cells.data[seen], places), shape=(len(posts), len(self.page_words)))
-        text = [words * _WORD_SCALE, self.pairs.matrix(posts.frame["text"]) * _PAIR_SCALE, own_words]
-        return sparse.hstack(attributes, "csr"), sparse.hstack(text, "csr"), words
+def _targets(posts: Timeline, scales: Scales) -> Floats:
+    """Every post teaches on a log scale, and those that trimming keeps teach as counts too."""
+    return np.column_stack([scales.standard_log(posts), _trimmed(posts, scales)])
 
 
-def _page_word_keys(cells: sparse.coo_array, page: Ints) -> Ints:
-    return page[cells.row] * cells.shape[1] + cells.col
+def _features(posts: Timeline, scales: Scales, words: sparse.csr_array, linear: Floats) -> Floats:
+    """`linear` has the linear model's scores by post, part and target."""
+    targets, expected = _targets(posts, scales), linear.sum(axis=1)
+    surprise, count_surprise = (targets - expected).T
+    page, kind, clock = posts.codes("owner", scales.pages), posts.codes("kind", scales.kinds), posts.clock()
+
+    columns = [page, kind, *linear.reshape(len(posts), -1).T, *expected.T]
+    for keys, values in ((page, surprise), (_page_kinds(posts), surprise), (page, count_surprise)):
+        columns += [recent_mean(keys, posts.hours, values, memory, _LEVEL_PRIOR) for memory in _MEMORIES]
+    similar = similar_posts(posts, words, targets[:, 0], surprise)
+    columns += [*similar.T, (scales.median / scales.mad)[page]]
+    # Scheduled posts go out on a round minute, and breaking news does not.
+    columns += [clock["hour"], clock["weekday"], clock["minute"] % 5, clock["second"], posts.gap(), posts.gap(5)]
+    return np.column_stack([*columns, *posts.marks().values()]).astype(np.float32)
 
 
-@stored
-@dataclass(frozen=True)
-class Linear:
-    terms: Terms
-    #: One learns from every post on a log scale, the other from the trimmed counts.
-    logs: FoldedRidge
-    counts: FoldedRidge
-    #: The time of the last training post. Posts up to then are scored out of fold.
-    until: float
+def _examples(features: Floats) -> xgboost.DMatrix:
+    types = ["c", "c"] + ["q"] * (features.shape[1] - 2)
+    return xgboost.DMatrix(features, feature_types=types, enable_categorical=True)
 
-    def features(self, posts: Timeline, scales: Scales, matrices: tuple[sparse.csr_array, ...]) -> xgboost.DMatrix:
-        attributes, text, words = matrices
-        folds = np.where(posts.hours <= self.until, day_folds(posts.hours), FOLDS)
-        columns = []
-        for ridge in (self.logs, self.counts):
-            parts = ridge.predict(attributes, folds), ridge.predict(text, folds, attributes.shape[1])
-            columns += [*parts, parts[0] + parts[1]]
-        score = scales.standard_log(posts)
-        surprise, count_surprise = score - columns[2], _trimmed(posts, scales) - columns[5]
 
-        page, kind, clock = posts.codes("owner", scales.pages), posts.codes("kind", scales.kinds), posts.clock()
-        for keys, values in ((page, surprise), (_page_kinds(posts), surprise), (page, count_surprise)):
-            columns += [recent_mean(keys, posts.hours, values, memory, _LEVEL_PRIOR) for memory in _MEMORIES]
-        similar = similar_posts(posts, words, kind, score, surprise)
-        columns += [*similar.T, similar[:, -1] + columns[2], (scales.median / scales.mad)[page]]
-        # Scheduled posts go out on a round minute, and breaking news does not.
-        columns += [clock["hour"], clock["weekday"], clock["minute"] % 5, clock["second"], posts.gap(), posts.gap(5)]
-        matrix = np.column_stack([page, kind, *columns, *posts.marks().values()]).astype(np.float32)
-        types = ["c", "c"] + ["q"] * (matrix.shape[1] - 2)
-        return xgboost.DMatrix(matrix, feature_types=types, enable_categorical=True)
+def _powers(values: Floats) -> Floats:
+    return np.vander(values.astype(float), 3)
 
 
 def _trimmed(posts: Timeline, scales: Scales) -> Floats:
@@ -123,25 +73,44 @@ def follow_drift(posts: Timeline, scales: Scales, predicted: Floats) -> Floats:
 @stored
 @dataclass(frozen=True)
 class Boosted:
-    linear: Linear
-    trees: xgboost.Booster
+    terms: Terms
+    linear: Online
+    #: Each training post's key, sorted, and the scores it had before the linear model learnt from it.
+    keys: Hashes
+    first_scores: Floats
+    #: Trees for each of the two targets, and the parabola that turns the first into the second. They are averaged.
+    trees: list[xgboost.Booster]
+    parabola: Floats
 
     @classmethod
     def fit(cls, posts: Timeline, scales: Scales) -> Self:
-        terms = Terms.fit(posts, scales)
-        matrices = terms.matrices(posts, scales)
-        design, folds, usual = sparse.hstack(matrices[:2], "csr"), day_folds(posts.hours), scales.usual(posts)
-        target = scales.standard(posts)[usual]
-        logs = FoldedRidge.fit(design, scales.standard_log(posts), folds, RIDGE_PENALTY)
-        counts = FoldedRidge.fit(design[usual], target, folds[usual], RIDGE_PENALTY)
-        linear = Linear(terms, logs, counts, float(posts.hours.max()))
+        counts = count_terms(posts.frame["text"])
+        terms, targets = Terms.fit(counts), _targets(posts, scales)
+        *parts, words = terms.matrices(posts, counts)
+        scores, linear = Online.blank(targets.shape[1]).follow(parts, posts.hours, targets)
 
-        examples = linear.features(posts, scales, matrices).slice(np.flatnonzero(usual))
+        examples, usual = _examples(_features(posts, scales, words, scores)), scales.usual(posts)
         # Pages count equally, as they do in the score.
-        weight = 1 / np.bincount(posts.owner)[posts.owner[usual]]
-        examples.set_info(label=target, weight=weight / weight.mean())
-        return cls(linear, xgboost.train(TREES, examples, ROUNDS))
+        weight = 1 / np.bincount(posts.owner)[posts.owner]
+        examples.set_weight(weight / weight.mean())
+        trees = []
+        for target in targets.T:
+            taught = np.flatnonzero(~np.isnan(target))
+            lesson = examples.slice(taught)
+            lesson.set_label(target[taught])
+            trees.append(xgboost.train(TREES, lesson, ROUNDS))
+        parabola = np.linalg.lstsq(_powers(trees[0].predict(examples)[usual]), targets[usual, 1])[0]
+        keys, first = np.unique(post_keys(posts), return_index=True)
+        return cls(terms, linear, keys, scores[first], trees, parabola)
 
     def predict(self, posts: Timeline, scales: Scales, wanted: Bools) -> Floats:
-        features = self.linear.features(posts, scales, self.linear.terms.matrices(posts, scales))
-        return follow_drift(posts, scales, self.trees.predict(features))[wanted]
+        """The linear model goes on learning, for this call, from the outcomes that are new to it."""
+        *parts, words = self.terms.matrices(posts, count_terms(posts.frame["text"]))
+        learnt, places = HashIndex(self.keys).find(post_keys(posts))
+        targets = _targets(posts, scales)
+        targets[learnt] = np.nan
+        scores, _ = self.linear.follow(parts, posts.hours, targets)
+        scores[learnt] = self.first_scores[places]
+        examples = _examples(_features(posts, scales, words, scores))
+        logs, trimmed = (trees.predict(examples) for trees in self.trees)
+        return follow_drift(posts, scales, (_powers(logs) @ self.parabola + trimmed) / 2)[wanted]

@@ -33,9 +33,8 @@ class InteractionsModel:
     def predict(self, posts: Timeline, wanted: Bools) -> Floats:
         """A count for each post: NaN unless it is wanted and training saw its page."""
         standard = np.full(len(posts), np.nan)
-        on_pages = posts.frame["owner"].is_in(self.scales.pages).to_numpy()
-        read = np.isin(posts.owner, posts.owner[wanted & on_pages])
-        if read.any():
+        read = posts.frame["owner"].is_in(self.scales.pages).to_numpy()
+        if (read & wanted).any():
             standard[read & wanted] = self.learner.predict(
                 Timeline(posts.frame.filter(read)), self.scales, wanted[read]
             )

@@ -54,7 +54,7 @@ def lift(
     if drafts.any() and not history.ready[drafts].any():
         raise GeoError(f"{name}: too little history: no draft follows {k} posts with likes in its account; add them")
 
-    methods = METHODS if compare or monte_carlo else [method]
+    methods = METHODS if compare else [method]
     scored = Evaluation() if saved else _evaluate(history, methods, monte_carlo, spark)
     fitted = cache(
         lambda: (saved, saved.features.columns(history)) if saved else train(method, history, ~drafts, spark)

@@ -1,6 +1,6 @@
 """The default: boosted trees judge from an item's pace how much of its growth is still to come.
 
-The forecast for hour h, from c shares at age a, is c + c * growth * (1 - a / h).
+The forecast for hour h, from c shares at age a, is c + c * growth * log((1 + h) / (1 + a)).
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from geo.popularity.store import stored
 # old enough to learn from grew more than those that follow, so a lower quantile does better.
 TREES = {
     "objective": "reg:quantileerror",
-    "quantile_alpha": 0.3,
+    "quantile_alpha": 0.4,
     "eta": 0.1,
     "max_depth": 4,
     "min_child_weight": 20,
@@ -35,6 +35,11 @@ MOST_ITEMS = 5000
 #: An item's next sharers are taken to come from its groups so far, and this many shares' worth from everyone's.
 _GROUP_PRIOR = 2
 _BURST_HOURS = 1 / 60
+
+
+def _shape(age: Floats, hours: np.ndarray) -> Floats:
+    """Sharing dies away about as one over the age, so the count rises with its logarithm."""
+    return np.log((1 + hours) / (1 + age[:, None])).clip(0)
 
 
 def _features(cascades: Cascades, items: Ints, age: Floats) -> Floats:
@@ -62,7 +67,7 @@ class Pace:
         known = cascades.start[item, None] + hour <= until
         item, age, hour, known = (values[known[:, 0]] for values in (item, age, hour, known))
 
-        count, shape = cascades.count(item, age)[:, None], 1 - age[:, None] / hour
+        count, shape = cascades.count(item, age)[:, None], _shape(age, hour)
         growth = (cascades.count(item[:, None], hour) / count - 1) / shape
         recency = 0.5 ** ((items[-1] - item) / _HALF_LIFE) + _LEAST_WEIGHT
         weight = (count * shape * (recency / np.sqrt(known.sum(axis=1)))[:, None])[known]
@@ -75,6 +80,6 @@ class Pace:
         growth = np.expm1(self.trees.predict(xgboost.DMatrix(_features(cascades, items, seen))).clip(0))
         so_far, hours = observed[:, -1], np.arange(1, observed.shape[1] + 1)
         count = so_far.sum(axis=1, keepdims=True)
-        to_come = count * growth[:, None] * (1 - seen[:, None] / hours).clip(0)
+        to_come = count * growth[:, None] * _shape(seen, hours)
         split = (so_far + _GROUP_PRIOR * self.group_shares) / (count + _GROUP_PRIOR)
         return observed + to_come[:, :, None] * split[:, None, :]
