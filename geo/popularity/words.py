@@ -13,6 +13,7 @@ from geo.popularity.store import stored
 
 #: Hashtags and mentions keep their sign; an emoji or a punctuation mark is a word too.
 _WORD = r"[#@]?\w+|[^\w\s]"
+LINK = r"https?://\S+"
 #: A word that only one post has can teach nothing about another.
 FEWEST_POSTS = 2
 FOLDS = 4
@@ -20,7 +21,7 @@ FOLDS = 4
 
 def split_words(texts: pl.Series) -> pl.Series:
     """A list of lower-case words for each text. Links are dropped, as nearly all are unique."""
-    return texts.str.replace_all(r"https?://\S+", " ").str.to_lowercase().str.extract_all(_WORD)
+    return texts.str.replace_all(LINK, " ").str.to_lowercase().str.extract_all(_WORD)
 
 
 def _term_counts(texts: pl.Series) -> pl.DataFrame:

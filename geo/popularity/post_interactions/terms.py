@@ -11,14 +11,14 @@ from sklearn.utils import murmurhash3_32
 from extractors.core.arrays import Floats, Hashes, Ints
 from geo.popularity.store import stored
 from geo.popularity.timeline import Timeline
-from geo.popularity.words import split_words
+from geo.popularity.words import LINK, split_words
 
 _BITS = 20
 COLUMNS = 1 << _BITS
 #: 2**64 over the golden ratio: multiplying by it spreads neighbouring keys over the top bits.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-#: A larger column is learnt faster. A page's own words have 1.
-_WORD_SCALE, _PAIR_SCALE, _PAGE_SCALE, _CLOCK_SCALE = 0.9, 0.7, 1.0, 0.3
+#: A larger column is learnt faster. A page, its types of post and its own words have 1.
+_WORD_SCALE, _PAIR_SCALE, _KIND_WORD_SCALE, _DETAIL_SCALE = 0.9, 0.7, 0.5, 0.3
 
 
 def hashed(texts: pl.Series) -> Ints:
@@ -68,16 +68,40 @@ class Terms:
     def matrices(self, posts: Timeline, counts: list[sparse.csr_array]) -> tuple[sparse.csr_array, ...]:
         """The page's attributes, everything about the text, and the plain words."""
         words, pairs = map(_tf_idf, counts, self.rarity)
-        page, clock = hashed(posts.frame["owner"]), posts.clock()
-        own_columns = _column(page.repeat(np.diff(words.indptr)), 1, words.indices)
-        own_words = sparse.csr_array((words.data, own_columns, words.indptr), shape=words.shape, copy=True)
+        page, kind, clock = hashed(posts.frame["owner"]), hashed(posts.frame["kind"]), posts.clock()
+        host, ending, opening, length = _form(posts.frame["text"])
+        attributes = _flags(page=(page,), kind=(page, kind)) + _DETAIL_SCALE * _flags(
+            hour=(page, clock["hour"]), weekday=(page, clock["weekday"]), length=(page, kind, length)
+        )
+        text = (
+            _WORD_SCALE * words
+            + _PAIR_SCALE * pairs
+            + _crossed(words, page)
+            + _KIND_WORD_SCALE * _crossed(words, _mix(page, kind))
+            + _DETAIL_SCALE * _flags(host=(page, kind, host), ending=(page, ending), opening=(page, opening))
+        )
+        return attributes, text, words
 
-        values = [0, hashed(posts.frame["kind"]), clock["hour"], clock["weekday"]]
-        columns = np.column_stack([_column(page, 2 + number, value) for number, value in enumerate(values)])
-        scales = np.tile(np.array([_PAGE_SCALE, 1, _CLOCK_SCALE, _CLOCK_SCALE], np.float32), len(posts))
-        starts = np.arange(0, columns.size + 1, len(values), dtype=np.int32)
-        attributes = sparse.csr_array((scales, columns.ravel(), starts), shape=words.shape)
-        return attributes, words * _WORD_SCALE + pairs * _PAIR_SCALE + own_words, words
+
+def _form(texts: pl.Series) -> tuple[Ints, ...]:
+    """The host of the first link, the closing punctuation, the first word, and the length in steps of two thirds."""
+    outline = texts.str.replace_all(LINK, "/").str.replace_all(r"[\w\s,'’]+", "a")
+    parts = texts.str.extract(r"https?://([^/\s]+)"), outline.str.slice(-4), texts.str.extract(r"(\S+)")
+    length = (2 * np.log1p(texts.str.len_chars().to_numpy())).astype(np.int64)
+    return *(hashed(part.fill_null("")) for part in parts), length
+
+
+def _flags(**combinations: tuple[np.ndarray, ...]) -> sparse.csr_array:
+    """A 1 for each post's value of each combination."""
+    columns = np.column_stack([_column(murmurhash3_32(name), *keys) for name, keys in combinations.items()])
+    starts = np.arange(0, columns.size + 1, len(combinations), dtype=np.int32)
+    return sparse.csr_array((np.ones(columns.size, np.float32), columns.ravel(), starts), (len(columns), COLUMNS))
+
+
+def _crossed(words: sparse.csr_array, keys: np.ndarray) -> sparse.csr_array:
+    """The same words, in columns of their own for each key."""
+    columns = _column(keys.repeat(np.diff(words.indptr)), 0, words.indices)
+    return sparse.csr_array((words.data, columns, words.indptr), words.shape, copy=True)
 
 
 def compact(matrix: sparse.csr_array) -> tuple[Ints, sparse.csr_array]:

@@ -20,7 +20,7 @@ _FEWEST_SHARES, _FEWEST_CANDIDATES = 10, 3 * SIMILAR_ITEMS
 
 
 def _normalised(curves: Floats, hours: int) -> tuple[Floats, Floats]:
-    """Divided by the sum over the observed hours, as in the paper, but per hour, so that lambda always means the same."""
+    """Divided by the sum over the observed hours, as in the paper, but per hour: lambda then keeps its meaning."""
     scale = curves[:, :hours].sum(axis=(1, 2), keepdims=True) / hours
     return curves / scale, scale
 
