@@ -6,21 +6,21 @@ A name's odds compare the accounts expected to mean a place by it with those exp
 import numpy as np
 import polars as pl
 
-from data.gazetteer.sources import LISTED, MAIN, PREFERRED
+from data.gazetteer.sources import CODE, LISTED, MAIN, PREFERRED
 from data.gazetteer.spelling import read_items, script
 from data.gazetteer.tables import hashed
 from data.gazetteer.usage import FEWEST_ACCOUNTS
 from extractors.core.arrays import spread
 from extractors.core.countries import NOWHERE
 from extractors.core.text import Text
-from extractors.places.gazetteer import CITY, COUNTRY
+from extractors.places.gazetteer import CITY, COUNTRY, REGION
 
 #: A country's rate of accounts per inhabitant is drawn this far from the world's rate towards its own.
 TRUST_IN_RATE = 0.7
 #: ... and is at least this share of the world's, since a country that is thin on Twitter need not be elsewhere.
 LOWEST_RATE = 0.25
-#: What an account that confirms a namesake by its region or country adds to its weight.
-CONFIRMED_WEIGHT = 0.2
+#: What an account that confirms a namesake by its region or country adds to its weight; for a code, that is its use.
+CONFIRMED_WEIGHT, CONFIRMED_CODE_WEIGHT = 0.2, 1.0
 #: Whoever lives in the lesser namesake adds its region, so a bare name favours the greater by this power.
 DOMINANCE = 1.3
 #: A town with this many names in GeoNames pulls as its size suggests; others more or less, within the range.
@@ -53,6 +53,8 @@ SCRIPT_USE = {"LATIN": 1.0, "CJK": 1.0, "HIRAGANA": 1.0, "KATAKANA": 1.0, "HANGU
 RARE_SCRIPT_USE = 0.2
 #: A name this long, of a place this large, has no other meaning: all but this share of talk is about the place.
 DISTINCT_LETTERS, DISTINCT_POPULATION, DISTINCT_TALK = 8, 200_000, 0.2
+#: ... and so has a region's name of this length, whatever its size.
+DISTINCT_REGION_LETTERS = 10
 #: A name that is listed, or often written with its region or country, loses at most this among other words.
 MOST_LOST_IN_TEXT, SHORTEST_SAFE, OFTEN_CONFIRMED = 1.5, 5, 0.25
 #: One character of these scripts tells as much as this many Latin letters.
@@ -66,7 +68,8 @@ def weigh(senses: pl.DataFrame) -> pl.DataFrame:
     fame = pl.when(kind=CITY).then((pl.col("fame") / USUAL_FAME).clip(*FAME_RANGE)).otherwise(1.0)
     fame *= pl.when(pl.col("kind") == CITY, pl.col("city") != pl.col("place")).then(SUBURB_FAME).otherwise(1.0)
     fame = pl.when(pl.col("standing") <= LISTED).then(fame.clip(1.0)).otherwise(fame)
-    pull = ((pl.col("expected") + CONFIRMED_WEIGHT * pl.col("confirmed")) * fame) ** DOMINANCE
+    per_account = pl.when(standing=CODE).then(CONFIRMED_CODE_WEIGHT).otherwise(CONFIRMED_WEIGHT)
+    pull = ((pl.col("expected") + per_account * pl.col("confirmed")) * fame) ** DOMINANCE
     weight = pull * pl.when(standing=PREFERRED).then(PREFERENCE).otherwise(1)
     return _inherit(_even_out(senses.with_columns(weight=weight)))
 
@@ -98,13 +101,14 @@ def _with_chance(senses: pl.DataFrame) -> pl.DataFrame:
 def _with_odds(senses: pl.DataFrame) -> pl.DataFrame:
     used, bare, talk, chance, length = map(pl.col, ("used", "bare", "talk", "chance", "length"))
     confirmed, listed = pl.col("confirmed").sum().over("hash"), pl.col("standing").min().over("hash") <= LISTED
+    long_region = (pl.col("kind") == REGION).all().over("hash") & (length >= DISTINCT_REGION_LETTERS)
     # A name found in locations about as often as in all other text is a place's, however small the place seems.
-    vouched = (listed | (confirmed > 0)) & (talk <= TALK_PER_RESIDENT * used)
+    vouched = (listed | (confirmed > 0) | long_region) & (talk <= TALK_PER_RESIDENT * used)
     residents = pl.max_horizontal(pl.col("expected").sum().over("hash") + confirmed, used * vouched)
 
     as_word = (talk - TALK_PER_RESIDENT * pl.min_horizontal(used, TOO_POPULAR * residents)).clip(0) + STRAY_TALK * talk
     distinct = (length >= DISTINCT_LETTERS) & (pl.col("population").max().over("hash") >= DISTINCT_POPULATION)
-    as_word *= pl.when(distinct).then(DISTINCT_TALK).otherwise(1)
+    as_word *= pl.when(distinct | long_region).then(DISTINCT_TALK).otherwise(1)
     surplus = (bare - TOO_POPULAR * residents).clip(0) * (talk / (talk + used + 1))
     # No more accounts can mean something else by a bare name than were seen to write it.
     otherwise_alone = chance + surplus + pl.min_horizontal(WORD_ALONE * as_word, bare.clip(FEWEST_ACCOUNTS / 2))

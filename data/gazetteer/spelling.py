@@ -10,7 +10,7 @@ from babel import Locale, UnknownLocaleError
 from babel.languages import get_official_languages
 
 LISTS = Path(__file__).with_name("lists")
-SHORTEST_FAMILIAR = 5
+SHORTEST_FAMILIAR, SHORTEST_KANA = 5, 3
 
 
 def read_list(name: str) -> list[str]:
@@ -31,6 +31,11 @@ _SHORTENINGS = [(re.compile(rf"\b{long}\b"), short) for long, short in (i.split(
 _FILLERS = set(read_items("fillers"))
 _ARTICLE = re.compile(r"^(?:La|El|Los|Las|Le|Les|A[ldnrstz]|Balneário|Villa|Ciudad|Heroica)[ -](?:de )?")
 _TAIL = re.compile(r"[ -](?:del?|d[oa]s?|della|di|sur|en|on|upon|am|an der|im|ob der|nad)[ -].*")
+_RUSSIAN = re.compile("([А-Я][а-яё]{3,}?[^аеиоуыэюяйь ]и?)([аяь]?)")
+_CASE_ENDINGS = {"а": "еы", "я": "и", "ь": "ие", "": "еа"}
+_HIRAGANA = re.compile("[ぁ-ゖー]+")
+_LONG_VOWEL = re.compile("(?<=[おこごそぞとどのほぼぽもよょろゅ])[うお]")
+_TO_KATAKANA = {letter: letter + ord("ア") - ord("あ") for letter in range(ord("ぁ"), ord("ゖ") + 1)}
 _ASIDE = re.compile(r"\s*[(\[（].*?[)\]）]")
 
 
@@ -59,6 +64,20 @@ def familiar(name: str) -> Iterator[str]:
     for shorter in {_ARTICLE.sub("", name), _TAIL.sub("", name)} - {name}:
         if len(shorter) >= SHORTEST_FAMILIAR:
             yield shorter
+
+
+def declined(name: str) -> list[str]:
+    """A Russian name as it is written after `in` and `from`: Москве, Москвы."""
+    if not (parts := _RUSSIAN.fullmatch(name)):
+        return []
+    return [parts[1] + ending for ending in _CASE_ENDINGS[parts[2]]]
+
+
+def in_kana(name: str) -> Iterator[str]:
+    """A hiragana name as it is also typed: with its long vowels as strokes, and in katakana."""
+    if len(name) >= SHORTEST_KANA and _HIRAGANA.fullmatch(name):
+        for form in (name, _LONG_VOWEL.sub("ー", name)):
+            yield from (form, form.translate(_TO_KATAKANA))
 
 
 def script(name: str) -> str:

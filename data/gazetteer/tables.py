@@ -21,8 +21,11 @@ KIND_WEIGHT = {COUNTRY: 1.0, REGION: 0.4, CITY: 1.0}
 SMALLEST_WEIGHT = {COUNTRY: 3_000_000, REGION: 0, CITY: 500}
 #: The name of a region that holds a namesake town of this size mostly means the town.
 SEAT, SHADOWED_WEIGHT = 30_000, 0.15
-#: A namesake with less than this share of the likeliest's weight has no say in how many words a name may have.
-SAY_IN_SPACING = 0.05
+#: A town's old or foreign name counts this much where a town of this size has it as its own: Cancún is not Changchun.
+BORROWED_WEIGHT, OWNER = 0.1, 15_000
+#: A namesake with less than this share of the likeliest's weight has no say in how many words a name may have,
+#: unless it is the own name of a place of the second size: `New Castle` beside Newcastle.
+SAY_IN_SPACING, SIZE_WITH_A_SAY = 0.05, 5_000
 #: Log-odds that a listed non-place is meant as a place all the same.
 NON_PLACE_ODDS = -9.0
 #: Names of places this large are also found when spelt out a letter at a time.
@@ -61,8 +64,11 @@ def senses_of(spellings: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
     size = pl.max_horizontal("population", pl.col("kind").replace_strict(SMALLEST_WEIGHT))
     weight = size * pl.col("kind").replace_strict(KIND_WEIGHT) * pl.col("standing").replace_strict(STANDING_WEIGHT)
     weight *= pl.when(kind=COUNTRY, standing=CODE).then(COUNTRY_CODE_WEIGHT).otherwise(1)
+    own_name = (pl.col("standing") <= MAIN) & (pl.col("kind") == CITY)
+    has_owner = (own_name & (pl.col("population") >= OWNER)).any()
+    weight *= pl.when(has_owner.over("hash"), kind=CITY, standing=ALTERNATE).then(BORROWED_WEIGHT).otherwise(1)
     region = pl.when(kind=COUNTRY).then(-2).otherwise("region")
-    has_namesake_city = ((pl.col("kind") == CITY) & (pl.col("population") >= SEAT)).any().over("hash", region)
+    has_namesake_city = (own_name & (pl.col("population") >= SEAT)).any().over("hash", region)
     senses = senses.with_columns(weight=weight, shadowed=(pl.col("kind") == REGION) & has_namesake_city)
     return senses.with_columns(weight=pl.col("weight") * pl.when("shadowed").then(SHADOWED_WEIGHT).otherwise(1))
 
@@ -74,9 +80,10 @@ def name_tables(senses: pl.DataFrame, non_places: list[str]) -> dict[str, pl.Dat
     senses = senses.with_columns(rarity=(-share.log() * LOG_STEPS).round().clip(0, 255).cast(pl.UInt8))
     in_country = (pl.col("rarity").cast(float) / -LOG_STEPS).exp().sum().over("hash", "country")
     senses = senses.sort("hash", -in_country, "country", "rarity", "place")
+    has_a_say = (standing == MAIN) & (pl.col("population") >= SIZE_WITH_A_SAY)
     names = senses.group_by("hash").agg(
         pl.col("alone", "in_text").first(),
-        words=pl.col("words").filter(weight >= SAY_IN_SPACING * weight.max()).max(),
+        words=pl.col("words").filter((weight >= SAY_IN_SPACING * weight.max()) | has_a_say).max(),
         code=(standing == CODE).all(),
         senses=pl.len(),
     )

@@ -88,7 +88,9 @@ def count(
     senses = senses.with_columns(rarest_word=_rarest_word(senses["spelling"], ordinary))
     talked = _mentions(gazetteer, Text(prose))
     senses = senses.join(_accounts(confirmed, "confirmed", "hash", "place"), on=["hash", "place"], how="left")
-    for name, mentions in (("used", stated), ("bare", stated.filter("whole")), ("talk", talked)):
+    # `US` in capitals is no sign that the word `us` is popular.
+    bare = stated.filter("whole", ~(pl.col("as_code") & gazetteer.name_is_code[stated["name"].to_numpy()]))
+    for name, mentions in (("used", stated), ("bare", bare), ("talk", talked)):
         senses = senses.join(_accounts(mentions, name, "hash"), on="hash", how="left")
     return senses.with_columns(pl.col("confirmed", "used", "bare", "talk").fill_null(0))
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from data.gazetteer.sources import MAIN
-from data.gazetteer.spelling import read_items, script
+from data.gazetteer.spelling import read_items
 from data.gazetteer.tables import hashed
+from extractors.core.arrays import spread
 from extractors.core.text import Text
 from extractors.places import layout
 
@@ -15,14 +16,17 @@ from extractors.places import layout
 SHORTEST_MISSPELT, FAMOUS_ODDS = 6, 4.5
 #: ... and if this many accounts are expected to live there.
 FEWEST_RESIDENTS = 4
+#: A name cut short is recognised from this many letters, if one country has this share of the names that begin so.
+SHORTEST_BEGINNING, OWNED = 6, 0.9
 _ROLES = {
     "fillers": layout.FILLER,
+    "links": layout.LINK,
+    "streets_numbered": layout.STREET_NUMBERED,
     "streets_before": layout.STREET_BEFORE,
     "streets_after": layout.STREET_AFTER,
     "wishes": layout.WISH,
+    "venues": layout.VENUE,
 }
-# Russian bends a name after `in` and `from`.
-_CASE_ENDINGS = "еиыа"
 _CONFUSED = ("aeiouy", "ckq", "csz", "bv", "mn", "gj", "vw", "dt")
 
 
@@ -44,21 +48,40 @@ def _slips(name: str) -> Iterator[str]:
 
 
 def misspelling_table(senses: pl.DataFrame, names: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """The name that each slip stands for. A slip that is itself a word or a name is left out."""
+    """The name that each slip stands for."""
+    rows = []
+    for spelling, name in _famous(senses, names).select("spelling", "name").iter_rows():
+        letters = "".join(map(chr, Text([spelling]).letters))
+        if letters.isascii():
+            rows += [(slip, name) for slip in _slips(letters)]
+    slips = pl.DataFrame({"hash": hashed([slip for slip, _ in rows]), "name": [name for _, name in rows]})
+    return _variants(slips, names, words)
+
+
+def beginning_table(senses: pl.DataFrame, names: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """The famous name that each run of letters begins, for strings that were cut off."""
+    famous = _famous(senses, names)
+    text = Text(famous["spelling"])
+    start = text.word_start[text.first_word[:-1]]
+    row, end = spread(start + SHORTEST_BEGINNING, famous["letters"].to_numpy() - SHORTEST_BEGINNING)
+    cut = famous[row].with_columns(hash=text.hashes(start[row], end))
+    owned = pl.col("weight").sum().over("hash", "country") > OWNED * pl.col("weight").sum().over("hash")
+    return _variants(cut.filter(owned).select("hash", "name"), names, words)
+
+
+def _famous(senses: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
+    """The senses whose names are worth guessing at, the weightiest last."""
     famous = senses.filter(
         pl.col("in_text") >= FAMOUS_ODDS,
         pl.col("expected") >= FEWEST_RESIDENTS,
         pl.col("letters") >= SHORTEST_MISSPELT,
         pl.col("standing") <= MAIN,
-    ).join(names.select("hash").with_row_index("name"), on="hash")
-    rows = []
-    for spelling, name in famous.sort("weight", "name").select("spelling", "name").iter_rows():
-        letters = "".join(map(chr, Text([spelling]).letters))
-        if letters.isascii():
-            rows += [(slip, name) for slip in _slips(letters)]
-        elif script(letters) == "CYRILLIC":
-            rows += [(letters.rstrip("аяь") + ending, name) for ending in _CASE_ENDINGS]
-    slips = pl.DataFrame({"hash": hashed([slip for slip, _ in rows]), "name": [name for _, name in rows]})
-    slips = slips.join(names, on="hash", how="anti", maintain_order="left")
-    slips = slips.join(words, on="hash", how="anti", maintain_order="left")
-    return slips.unique("hash", keep="last").sort("hash").cast({"name": pl.Int32})
+    )
+    return famous.join(names.select("hash").with_row_index("name"), on="hash").sort("weight", "name")
+
+
+def _variants(forms: pl.DataFrame, names: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """The last `name` of each `hash` that is not itself a word or a name."""
+    for known in (names, words):
+        forms = forms.join(known, on="hash", how="anti", maintain_order="left")
+    return forms.unique("hash", keep="last").sort("hash").cast({"name": pl.Int32})

@@ -8,7 +8,7 @@ from extractors.core.arrays import Bools, Floats, Ints, spread
 from extractors.core.countries import NOWHERE, POSITION
 from extractors.places.context import Named
 from extractors.places.gazetteer import CITY, COUNTRY, REGION, load_gazetteer
-from extractors.places.layout import COMMA, DASH
+from extractors.places.layout import COMMA, DASH, END
 from extractors.places.patterns import Marks
 from extractors.places.territories import STATE
 
@@ -20,16 +20,25 @@ NEIGHBOURS, COMPATRIOTS = 3.0, 1.5
 NOT_ADJACENT = -2.5
 #: Whoever writes a sentence with a foreign name for a place is seldom there.
 FOREIGN_NAME_IN_PHRASE = -2.5
+#: Among Japanese words a foreign town keeps no more than this: ソウル is soul, and フェニックス a phoenix.
+LOANWORD_ODDS = 0.3
 #: The least that a region or country counts for where it is written as in an address, as in `Gary, IN`.
 ADDRESS_ODDS = 1.0
 #: Namesakes rarer than this need the form of an address to be believed: `Paris, Texas` but not `Paris / Texas`.
 RARE_NAMESAKE = np.log(0.03)
 #: In an address no namesake counts as rarer than this: `Egypt, PA` is a village.
 RAREST_IN_ADDRESS = -5.0
+#: A namesake of this many people is believed before a dash too: `Salinas - Ecuador`.
+SIZEABLE = 30_000
 #: A name with these odds is a place in its own right.
 FAMOUS_ODDS = 4.0
 #: A pair counts only if it explains the string about as well as either name alone.
 NEARLY_AS_GOOD = np.log(0.5)
+#: A code by itself is read less by its use in addresses: its shares are raised to this power. `PA` may be Panama.
+LONE_CODE_POWER = 0.5
+#: In `Langley, VA` the town is one that the gazetteer lacks, so its namesakes elsewhere keep only these odds. A place
+#: of this many people is known everywhere, and `London, NY` names two. A small one need have no known namesake there.
+QUALIFIED_ODDS, WORLD_CITY, SMALL_TOWN = -2.0, 900_000, 100_000
 _RULED_OUT = -20.0
 
 
@@ -42,6 +51,9 @@ class Candidates(NamedTuple):
     #: The name or mark that the row comes from. Marks are numbered after the names.
     source: Ints
     is_mark: Bools
+    #: Whether the place is named by its code, and whether by one of several words in a phrase.
+    by_code: Bools
+    in_phrase: Bools
     #: Log-odds of the place from its own name alone, and with the other names in the string.
     own: Floats
     odds: Floats
@@ -55,23 +67,58 @@ def weigh(named: Named, marks: Marks) -> Candidates:
     gazetteer = load_gazetteer()
     name, sense = gazetteer.senses(named.name)
     place, log_share = gazetteer.sense_place.take(sense), gazetteer.sense_log_share.take(sense)
+    log_share = _evened_for_lone_codes(named, name, log_share)
     foreign = ~gazetteer.sense_is_primary.take(sense) & ~gazetteer.sense_is_code.take(sense)
-    foreign |= named.japanese.take(name) & (gazetteer.place_country.take(place) != POSITION["JP"])
-    own = named.odds.take(name) + log_share + FOREIGN_NAME_IN_PHRASE * (foreign & ~named.apart.take(name))
+    abroad = named.japanese.take(name) & (gazetteer.place_country.take(place) != POSITION["JP"])
+    own = named.odds.take(name) + log_share + FOREIGN_NAME_IN_PHRASE * ((foreign | abroad) & ~named.apart.take(name))
+    own = np.where(abroad & (gazetteer.place_kind.take(place) != COUNTRY), np.minimum(own, LOANWORD_ODDS), own)
 
     source = np.append(name, len(named.name) + np.arange(len(marks.place)))
     string, place = np.append(named.string, marks.string).take(source), np.append(place, marks.place)
     own, log_share = np.append(own, marks.odds), np.append(log_share, np.zeros(len(marks.place)))
     country, is_mark = gazetteer.place_country.take(place), source >= len(named.name)
-    found = Candidates(string, country, place, source, is_mark, own, own, log_share, np.zeros_like(is_mark))
+    no_marks = np.zeros(len(marks.place), dtype=bool)
+    by_code, in_phrase = (np.append(of, no_marks) for of in (gazetteer.sense_is_code.take(sense), ~named.apart[name]))
+    found = Candidates(
+        string, country, place, source, is_mark, by_code, in_phrase, own, own, log_share, np.zeros_like(is_mark)
+    )
     order = np.argsort(string * NOWHERE + country, kind="stable")
     found = Candidates._make(column.take(order) for column in found)
     if len(named.name):
         inner, outer = _pairs(found)
         _nest(found, named, inner, outer)
         _corroborate(found, inner, outer)
+        _yield_to_qualifiers(found, named)
         _yield_to_territories(found)
     return found
+
+
+def _evened_for_lone_codes(named: Named, name: Ints, log_share: Floats) -> Floats:
+    lone = load_gazetteer().name_is_code.take(named.name) & (named.after == END) & (named.before == END)
+    evened = LONE_CODE_POWER * log_share
+    return np.where(lone.take(name), evened - np.log(np.bincount(name, np.exp(evened)).take(name)), log_share)
+
+
+def _yield_to_qualifiers(found: Candidates, named: Named) -> None:
+    """A lesser place, followed by a comma and a larger one, lies in that one whatever its namesakes say."""
+    gazetteer = load_gazetteer()
+    likeliest = gazetteer.sense_place.take(gazetteer.first_sense.take(named.name))
+    kind, people = gazetteer.place_kind.take(likeliest), gazetteer.place_population.take(likeliest)
+    great = (kind == COUNTRY) | (people >= WORLD_CITY)
+    lesser = ~named.is_code & (~great | ~named.apart)
+    larger = named.apart & (named.odds > 0) & (named.after == COMMA) & (great | (kind == REGION))
+    close = (named.string[:-1] == named.string[1:]) & (named.first_word[1:] - named.end_word[:-1] <= 1)
+
+    # Adding NOWHERE to the number of a name and country gives that of the next name and the same country.
+    pair = found.source * NOWHERE + found.country
+    there = np.isin(pair + NOWHERE, pair[~found.is_mark & (found.nested | (found.log_share > RARE_NAMESAKE))])
+    has_namesake = np.bincount(found.source, there, len(named.name))[: len(named.name) - 1] > 0
+    # A code needs the namesake, as it may be some other country's: `Girona, CT`.
+    believable = has_namesake | (~named.is_code[1:] & (~named.apart | (people < SMALL_TOWN))[:-1])
+    elsewhere = ~there & np.isin(found.source, np.flatnonzero(lesser[:-1] & larger[1:] & close & believable))
+    # A name that the one before it has already placed is settled: `Reno, Nevada, Mexico`.
+    elsewhere &= ~(found.nested & np.isin(pair - NOWHERE, pair[found.nested]))
+    found.odds[elsewhere] = np.minimum(found.odds[elsewhere], QUALIFIED_ODDS)
 
 
 def _yield_to_territories(found: Candidates) -> None:
@@ -123,8 +170,11 @@ def _nest(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
 
     # A rare namesake of a famous place needs the form of an address. Even then `Mexico, USA` names two countries.
     a_country = gazetteer.sense_place.take(gazetteer.first_sense.take(first.name)) < NOWHERE
+    sizeable = gazetteer.place_population.take(small) >= SIZEABLE
     believed = (found.log_share.take(inner) > RARE_NAMESAKE) | (written & (first.odds < FAMOUS_ODDS))
-    believed |= unlisted & (in_region | (in_county & follows) | (in_country & ~a_country & (between != DASH)))
+    believed |= unlisted & (
+        in_region | (in_county & follows) | (in_country & ~a_country & ((between != DASH) | sizeable))
+    )
     # A code that is also a word (`in`, `on`, `me`) only counts where an address would have it.
     first_counts = ~first.is_code | (first.odds > 0) | (adjacent & second.apart & first.capitals)
     second_counts = ~second.is_code | (second.odds > 0) | (follows & second.apart)
@@ -132,7 +182,8 @@ def _nest(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
 
     as_address = follows & unlisted & second.apart & ((between == COMMA) | second.capitals | first.apart)
     small_own, large_own = found.own.take(inner), found.own.take(outer)
-    small_odds = np.maximum(small_own, np.where(as_address & in_region, first.odds + RAREST_IN_ADDRESS, -np.inf))
+    placed = as_address & (in_region | (in_country & ~a_country))
+    small_odds = np.maximum(small_own, np.where(placed, first.odds + RAREST_IN_ADDRESS, -np.inf))
     large_odds = np.maximum(large_own, np.where(as_address & (large_kind != CITY), ADDRESS_ODDS, -np.inf))
     together = small_odds + large_odds + bonus + NOT_ADJACENT * ~adjacent
     nested = believed & (together > np.maximum(small_own, large_own) + NEARLY_AS_GOOD)
@@ -142,9 +193,10 @@ def _nest(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
 
 
 def _corroborate(found: Candidates, inner: Ints, outer: Ints) -> None:
-    """Strengthen the better of two likely places in one country."""
+    """Strengthen the better of two likely places in one country. A flag does so as much as a neighbour."""
     likely = np.minimum(found.log_share.take(inner), found.log_share.take(outer)) > RARE_NAMESAKE
     inner, outer = inner[likely], outer[likely]
     one, other = found.own.take(inner), found.own.take(outer)
-    strengthened = np.maximum(one, other) + np.clip(np.minimum(one, other), 0, COMPATRIOTS)
+    most = np.where(found.is_mark.take(inner) | found.is_mark.take(outer), NEIGHBOURS, COMPATRIOTS)
+    strengthened = np.maximum(one, other) + np.clip(np.minimum(one, other), 0, most)
     np.maximum.at(found.odds, np.where(one > other, inner, outer), strengthened)

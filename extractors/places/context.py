@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from extractors.core.arrays import Bools, Floats, Ints, run_starts, spread
-from extractors.core.characters import LETTER, UNSPACED
+from extractors.core.characters import DIGIT, LETTER, UNSPACED
 from extractors.core.text import Text
 from extractors.places import layout
 from extractors.places.gazetteer import Mentions, load_gazetteer
 from extractors.places.layout import COMMA, DASH, FILLER, ORDINARY, SPACE, UNKNOWN
 from extractors.places.scripts import HIRAGANA, KATAKANA, script_at
-from extractors.places.spelling import embedded, misspelt, stretched
+from extractors.places.spelling import cut_short, embedded, misspelt, stretched
 
 # All in log-odds, added to what the gazetteer knows of the name.
 #: The name is set apart, but the string has other words; and more so if they are everyday words.
@@ -32,6 +32,16 @@ CLOSING_CODE = 2.0
 CAPITALS, LONGEST_ABBREVIATION = 2.0, 3
 #: A code that does not stand out by its capitals, with more words to follow.
 CODE_IN_PHRASE = -3.0
+#: A code that is the whole string, in capitals; and one among the words of a script without spaces.
+LONE_CODE, CODE_IN_OTHER_SCRIPT = 1.0, -3.0
+#: `RJ's warehouse` belongs to a person.
+POSSESSIVE = -3.5
+#: However famous, a name keeps no more than this in that of a venue: `Café de Paris` could be anywhere.
+VENUE_ODDS = 0.7
+#: One kana by itself is more often a face: ツ.
+FEWEST_KANA = 2
+#: This many names in a row are a list of things, unless they hold one another.
+SHORTEST_LIST = 3
 #: Bounds the work spent on one string.
 MOST_NAMES = 16
 
@@ -45,13 +55,14 @@ class Named(NamedTuple):
     name: Ints
     #: Log-odds that the name is meant as a place, before other names are considered.
     odds: Floats
-    #: The punctuation before the name.
+    #: The punctuation that the name comes after, and before.
     after: Ints
+    before: Ints
     #: Whether the name has the look of a place's: nothing but punctuation, fillers or names stand beside it.
     apart: Bools
     capitals: Bools
     is_code: Bools
-    #: Whether the string has kana, and so is in Japanese.
+    #: Whether the string has kana, and so is in Japanese, and is a sentence or a list.
     japanese: Bools
 
     def rows(self, which: Ints) -> "Named":
@@ -64,6 +75,7 @@ def find_names(text: Text) -> tuple[Named, Floats]:
     gazetteer = load_gazetteer()
     separator, role = layout.separators(text), layout.roles(text)
     exact = gazetteer.scan(text, everything=True, stops=separator >= COMMA)
+    exact = _completed(exact, cut_short(text, separator))
     covered = _words_of(exact)
     role[covered] = np.maximum(role[covered], ORDINARY)
     unknown = role == UNKNOWN
@@ -89,7 +101,7 @@ def _judge(text: Text, mentions: Mentions, separator: Ints, role: Ints) -> Named
     capitals = opens_capital.take(first) & closes_capital.take(end - 1)
     shouted = _per_string(text, ~closes_capital).take(string) == 0
 
-    placelike = (role >= FILLER) & (role != layout.WISH)
+    placelike = (role >= FILLER) & (role < layout.STREET_NUMBERED)
     sure = (in_text > 0) | (is_code & capitals & (before > SPACE) & (alone > 0))
     placelike[_words_of(Mentions(first[sure], end[sure], name[sure]))] = True
     punctuated = (after > SPACE) & (before > SPACE)
@@ -106,13 +118,18 @@ def _judge(text: Text, mentions: Mentions, separator: Ints, role: Ints) -> Named
     odds += UNCAPITALISED * (~apart & cased & ~opens_capital.take(first) & opens_capital.take(text.first_word[string]))
     closing = is_code & capitals & ((after == COMMA) | (after == DASH)) & (before >= COMMA)
     odds = np.where(closing, np.maximum(odds, np.minimum(alone, in_text + CLOSING_CODE)), odds)
-    street = (role.take(first - 1) == layout.STREET_BEFORE) & (after == SPACE)
-    street |= (role.take(end, mode="clip") == layout.STREET_AFTER) & (before == SPACE)
-    odds += STREET * street + WISHED_FOR * _wished_for(role, separator).take(first)
+    odds += STREET * _is_a_street(text, role, separator, first, end) + WISHED_FOR * _wished_for(role, separator).take(
+        first
+    )
+    odds += POSSESSIVE * layout.possessive(text, end - 1)
+    odds += LONE_CODE * (is_code & capitals & (after == layout.END) & (before == layout.END))
+    odds += CODE_IN_OTHER_SCRIPT * (is_code & (_per_string(text, text.word_kind == UNSPACED).take(string) > 0))
+    odds = np.where(_in_a_venue(role, separator, first, end), np.minimum(odds, VENUE_ODDS), odds)
 
     script = script_at(text, text.word_origin)
-    japanese = _per_string(text, (script == HIRAGANA) | (script == KATAKANA)).take(string) > 0
-    return Named(string, first, end, name, odds, after, apart, capitals, is_code, japanese)
+    japanese = _per_string(text, (script == HIRAGANA) | (script == KATAKANA)).take(string) >= FEWEST_KANA
+    japanese &= (others > 0) | (np.bincount(string).take(string) >= SHORTEST_LIST)
+    return Named(string, first, end, name, odds, after, before, apart, capitals, is_code, japanese)
 
 
 def _per_string(text: Text, marked: Bools) -> Ints:
@@ -122,6 +139,14 @@ def _per_string(text: Text, marked: Bools) -> Ints:
 
 def _words_of(mentions: Mentions) -> Ints:
     return spread(mentions.first_word, mentions.end_word - mentions.first_word)[1]
+
+
+def _completed(exact: Mentions, cut: Mentions) -> Mentions:
+    """The mentions, with each name that was cut short in place of the names inside it."""
+    outside = ~np.isin(exact.end_word - 1, _words_of(cut))
+    first, end, name = (np.append(kept[outside], added) for kept, added in zip(exact, cut, strict=True))
+    order = np.argsort(first)
+    return Mentions(first[order], end[order], name[order])
 
 
 def _with_guesses(text: Text, exact: Mentions, unknown_words: Ints) -> tuple[Mentions, Floats]:
@@ -140,8 +165,24 @@ def _count_outside(text: Text, marked: Bools, first: Ints, end: Ints) -> Ints:
     return np.diff(so_far.take(text.first_word)).take(string) - (so_far.take(end) - so_far.take(first))
 
 
+def _is_a_street(text: Text, role: Ints, separator: Ints, first: Ints, end: Ints) -> Bools:
+    """True for each run of words that a word beside it makes the name of a street."""
+    lead = first - 1 - ((role.take(first - 1) == layout.LINK) & (separator.take(first - 1) == SPACE))
+    led = (role.take(lead, mode="wrap") == layout.STREET_BEFORE) & (separator.take(lead, mode="wrap") == SPACE)
+    following = np.where(separator.take(end - 1) == SPACE, role.take(end, mode="clip"), UNKNOWN)
+    numbered = (text.word_kind.take(first - 1) == DIGIT) & (separator.take(first - 1) == SPACE)
+    return led | (following == layout.STREET_AFTER) | (numbered & (following == layout.STREET_NUMBERED))
+
+
 def _wished_for(role: Ints, separator: Ints) -> Bools:
     """True for each word that follows a word of wish with no punctuation between them."""
     words = np.arange(len(role))
     opens = np.roll(separator, 1) > SPACE
     return np.maximum.accumulate(np.where(role == layout.WISH, words, -1)) >= np.maximum.accumulate(words * opens)
+
+
+def _in_a_venue(role: Ints, separator: Ints, first: Ints, end: Ints) -> Bools:
+    """True for each run of words whose phrase has a word for a kind of venue outside the run."""
+    phrase, is_venue = np.cumsum(np.roll(separator, 1) > SPACE), role == layout.VENUE
+    so_far = np.append(0, np.cumsum(is_venue))
+    return np.bincount(phrase, is_venue).take(phrase.take(first)) > so_far.take(end) - so_far.take(first)

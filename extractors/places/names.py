@@ -3,10 +3,12 @@
 import numpy as np
 import polars as pl
 
-from extractors.core.countries import CODES, NOWHERE, to_codes, to_positions
+from extractors.core.countries import CODES, NAMES, NOWHERE, to_codes, to_positions
 from extractors.core.text import Text
 from extractors.places.gazetteer import load_gazetteer
 
+# The names that the project itself prints always come back as they went out, `Congo` too.
+_BY_NAME = {NAMES[code]: code for code in CODES}
 _NOT_APPLICABLE = r"(?i)^\W*n\s*[/\\.]\s*a\W*$|^(nan|#na|<na>)$"
 
 
@@ -17,8 +19,8 @@ def country_codes(cells: pl.Series) -> pl.Series:
     """
     cells = cells.cast(pl.String).str.strip_chars()
     countries = to_positions(cells.str.to_uppercase())
-    others = cells.filter(countries == NOWHERE).drop_nulls().unique()
-    codes = to_codes(countries)
+    codes = to_codes(countries).fill_null(cells.replace_strict(_BY_NAME, default=None, return_dtype=pl.String))
+    others = cells.filter(codes.is_null()).drop_nulls().unique()
     if len(others := others.filter(~others.str.contains(_NOT_APPLICABLE))):
         gazetteer = load_gazetteer()
         which, name = gazetteer.find(Text(others).string_hashes(), codes=True)

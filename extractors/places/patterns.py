@@ -27,7 +27,14 @@ _DECIMAL = r"(?<![\d.])([-−]?\d{1,2}\.\d{2,20})()()() ?[,;/ ] {0,2}([-−]?\d{
 _ANGLE = (
     r"(?<![\d.])(\d{1,3}(?:\.\d+)?) ?[°o]? ?(?:(\d{1,2}(?:\.\d+)?) ?['′’] ?)?(?:(\d{1,2}(?:\.\d+)?) ?[\"”′']{0,2} ?)?"
 )
-_COORDINATES = (re.compile(_DECIMAL), re.compile(rf"{_ANGLE}([NS])[,;/ ]{{0,3}}{_ANGLE}([EW])\b"))
+_BETWEEN = r"[-,;/|'\s]{0,4}"
+# Degrees, minutes, seconds and side, twice. `O` is oeste or ouest; lower case needs a degree sign somewhere.
+_COORDINATES = (
+    re.compile(_DECIMAL),
+    re.compile(rf"{_ANGLE}([NS]){_BETWEEN}{_ANGLE}([EW])\b"),
+    re.compile(rf"(?i)(?=[\d.]+ ?°){_ANGLE}([NS])(?:orth|outh)?{_BETWEEN}{_ANGLE}([EWO])(?:ast|est)?\b"),
+)
+_SIDE_FIRST = re.compile(r"\b([NSEW]) ?(\d[\d.]*°[\d.'\"′’” ]*)")
 
 # The states whose codes no other country puts before five digits.
 _STATES = "A[KLRZ]|C[AOT]|DC|FL|GA|I[AL]|K[SY]|LA|M[ADNO]|N[CDHJMVY]|O[HKR]|PA|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
@@ -63,8 +70,8 @@ def find_marks(text: Text) -> Marks:
         if postcode := _POSTCODE.search(written):
             found.append((start, POSITION[str(postcode.lastgroup)], POSTCODE_ODDS))
         found += [(start, *mark) for mark in _telephone_marks(written)]
-        if point := _COORDINATES[0].search(written) or _COORDINATES[1].search(written):
-            points.append((start, _degrees(*point.groups()[:4]), _degrees(*point.groups()[4:])))
+        if point := _coordinates(written):
+            points.append((start, *point))
     if points:
         starts, lat, lon = np.array(points).T
         gazetteer = load_gazetteer()
@@ -88,6 +95,15 @@ def _telephone_marks(written: str) -> Iterator[tuple[int, float]]:
         yield POSITION["US"], AREA_ODDS if plain else AREA_AMONG_WORDS_ODDS
 
 
+def _coordinates(written: str) -> tuple[float, float] | None:
+    if len(_SIDE_FIRST.findall(written)) == 2:
+        written = _SIDE_FIRST.sub(r"\2\1 ", written)
+    for form in _COORDINATES:
+        if point := form.search(written):
+            return _degrees(*point.groups()[:4]), _degrees(*point.groups()[4:])
+    return None
+
+
 def _degrees(degrees: str, minutes: str | None, seconds: str | None, side: str) -> float:
     angle = float(degrees.replace("−", "-")) + float(minutes or 0) / 60 + float(seconds or 0) / 3600
-    return -angle if side in ("S", "W") else angle
+    return -angle if side.upper() in ("S", "W", "O") else angle

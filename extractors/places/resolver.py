@@ -8,7 +8,7 @@ from extractors.core.countries import NOWHERE, to_codes, to_positions
 from extractors.core.text import Text
 from extractors.places.candidates import Candidates, weigh
 from extractors.places.context import find_names
-from extractors.places.gazetteer import load_gazetteer
+from extractors.places.gazetteer import CITY, load_gazetteer
 from extractors.places.patterns import find_marks
 from extractors.places.tidying import tidied
 
@@ -19,14 +19,18 @@ ACCEPTED, NO_PLACE, SEVERAL, REVIEW = range(4)
 ACCEPT, DOUBT = 0.75, 0.25
 #: Log-odds at which a second country counts as named too, unless its name can mean the first with this share.
 SECOND_COUNTRY_ODDS, COMPATIBLE_SHARE = 3.0, np.log(0.05)
-#: It may lag the first by this much, unless it reaches the second figure.
+#: A code needs less: the `D.C.` of `Bogotá, D.C.` is seldom Bogotá's elsewhere.
+COMPATIBLE_CODE_SHARE = np.log(0.001)
+#: The second country may lag the first by this much, unless it reaches the second figure.
 SECOND_COUNTRY_LAG, SURE_COUNTRY_ODDS = 3.0, 4.5
+#: A town of this many people is no unknown district, and counts from these odds.
+LARGE_TOWN, LARGE_TOWN_ODDS = 200_000, 2.25
 #: Countries less probable than this are not offered as candidates.
 PLAUSIBLE = 0.02
 #: How often a string without a known name is about a place all the same: if its words are known, and if not.
 MISSED_IF_KNOWN, MISSED_IF_UNKNOWN = 0.02, 0.15
-#: No reading of a string is surer than this.
-CEILING = 0.998
+#: No reading of a string is surer than this; nor than the second, if it rests on one name in a phrase.
+CEILING, PHRASE_CEILING = 0.998, 0.95
 #: Only the start of a longer string is read. Profile fields and postal addresses are shorter.
 LONGEST = 250
 
@@ -84,7 +88,9 @@ def _read(text: Text) -> pl.DataFrame:
     probability = odds / (1 + np.bincount(string, odds, count)).take(string)
     leading = run_starts(string)
     country, confidence = np.full(count, NOWHERE), np.zeros(count)
-    country[string[leading]], confidence[string[leading]] = found.country[best[leading]], probability[leading]
+    ceiling = np.where(found.in_phrase & ~found.nested, PHRASE_CEILING, CEILING)[best]
+    country[string[leading]] = found.country[best[leading]]
+    confidence[string[leading]] = np.minimum(probability, ceiling)[leading]
     somewhere = np.bincount(string, probability, count)
 
     rival = _rivals(found, country)
@@ -118,14 +124,19 @@ def _best_per_country(found: Candidates) -> Ints:
 def _rivals(found: Candidates, country: Ints) -> Bools:
     """The candidates that put a second country in their string: clear places that the first cannot account for."""
     at_home = found.country == country.take(found.string)
+    least_share = np.where(found.by_code, COMPATIBLE_CODE_SHARE, COMPATIBLE_SHARE)
     explained = np.zeros(found.source.max(initial=0) + 1, dtype=bool)
-    explained[found.source[at_home & (found.nested | (found.log_share > COMPATIBLE_SHARE))]] = True
+    explained[found.source[at_home & (found.nested | (found.log_share > least_share))]] = True
     best_of_source = np.full(len(explained), -np.inf)
     np.maximum.at(best_of_source, found.source, found.odds)
     leader = np.full(len(country), -np.inf)
     np.maximum.at(leader, found.string, found.odds)
     # Beside a famous place, a little-known name is more likely a district of it that the gazetteer lacks.
     needed = np.clip(leader.take(found.string) - SECOND_COUNTRY_LAG, SECOND_COUNTRY_ODDS, SURE_COUNTRY_ODDS)
+    gazetteer = load_gazetteer()
+    large = (gazetteer.place_kind.take(found.place) == CITY) & (gazetteer.place_population[found.place] >= LARGE_TOWN)
+    large &= ~found.is_mark & ~found.by_code & ~found.in_phrase & (found.log_share > np.log(0.5))
+    needed = np.where(large, LARGE_TOWN_ODDS, needed)
     clear = (found.odds >= needed) & (found.odds == best_of_source.take(found.source))
     has_name = np.bincount(found.string, at_home & ~found.is_mark & (found.odds >= SECOND_COUNTRY_ODDS), len(country))
     return clear & ~explained.take(found.source) & ~(found.is_mark & (has_name.take(found.string) > 0))

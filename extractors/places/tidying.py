@@ -3,12 +3,13 @@
 import polars as pl
 
 _ADDRESS = "[!-~&&[^,;|()]]"
+_NETWORKS = "ig|insta|instagram|sc|snap|snapchat|kik|id|line|fb|twitter|tumblr|sms/wa|wa/sms|bbm"
 _NOT_READ = "(?i)" + "|".join(
     [
         rf"(?:https?://|www\.){_ADDRESS}+",
         rf"{_ADDRESS}+@{_ADDRESS}+\.{_ADDRESS}+",
         rf"{_ADDRESS}+\.(?:(?:net|org|me|ly|co|tv|ee|fm|be|gl)/|com(?-u:\b)){_ADDRESS}*",
-        rf"(?-u:\b)(?:ig|insta|instagram|sc|snap|snapchat|kik|id|line|fb|twitter|tumblr) ?: ?{_ADDRESS}+",
+        rf"(?-u:\b)(?:{_NETWORKS}) ?: ?{_ADDRESS}+",
         r"@[a-z]*[_0-9][a-z_0-9]*",
         # The label that one phone put before coordinates, which is not Utah.
         r"^ ?[uü]t ?:",

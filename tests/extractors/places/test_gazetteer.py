@@ -18,7 +18,7 @@ def found(*strings):
         (["Papua New Guinea"], ["Papua New Guinea"]),
         (["#newyork N.Y.C."], ["newyork", "N.Y.C"]),
         (["北海道札幌市"], ["北海道", "札幌市"]),
-        (["Papua New", "Guinea"], ["Papua", "Guinea"]),
+        (["Equatorial", "Guinea"], ["Guinea"]),
         (["Togo"], ["Togo"]),
         (["South America"], []),
         (["プリパラ タイム"], []),

@@ -26,19 +26,26 @@ ACCEPTED = {
     "territories keep their code": """
         Kowloon, Hong Kong = HK; Hong Kong, China = HK; San Juan, Puerto Rico = PR; Puerto Rico, USA = PR
         Saint-Denis, La Réunion = RE; Guadeloupe, France = GP; Macau = MO; Taipei = TW; Pristina = XK
-        St Helier, Jersey = JE; Guam = GU; Windhoek, NA = NA; Namibia = NA""",
+        St Helier, Jersey = JE; Guam = GU; Jersey, Channel Islands = JE; Windhoek, NA = NA; Namibia = NA""",
     "case, accents and dots": """
         SAO PAULO = BR; são paulo = BR; İSTANBUL = TR; zurich = CH; N.Y.C. = US; U.K. = GB; U.S.A = US
         Washington, D.C. = US; Bogotá, D.C. = CO; México D.F. = MX; B O S T O N = US; #newyork = US; St. Louis = US""",
     "slips and stretched or joined words": """
         Philipines = PH; Phillipines = PH; Califronia = US; Amsterdamm = NL; Chicagoooo = US; madeinindonesia = ID
-        в Москве = RU""",
+        в Москве = RU; из Казани = RU; とーきょー = JP; ナゴヤ = JP""",
     "styled letters": "𝐏𝐚𝐫𝐢𝐬 = FR; Ｔｏｋｙｏ = JP; ʟᴏɴᴅᴏɴ = GB; Cαnαdα = CA; Texa$ = US; ⓑⓔⓡⓛⓘⓝ = DE",
     "flags": """
         🇧🇷 = BR; she/her 🇳🇦 = NA; 🏴󠁧󠁢󠁳󠁣󠁴󠁿 = GB; Berlin 🇹🇷 = DE; Córdoba 🇪🇸 = ES; Georgia 🇬🇪 = GE; 🇪🇺🇸🇪 = SE""",
     "coordinates": """
         ÜT: 48.85,2.35 = FR; iPhone: -33.8688,151.2093 = AU; 35.68 139.69 = JP; 52°31'N 13°24'E = DE
-        34°36'12"S, 58°22'54"W = AR""",
+        34°36'12"S, 58°22'54"W = AR; N 48°8' 0'' / E 11°34' 0'' = DE; 39.74°n 104.99°w = US; 12°3'S 77°2'O = PE""",
+    "a town that the gazetteer lacks lies where the string says": """
+        Scarborough, ON = CA; Nottingham, Pennsylvania = US; Emirates Stadium, London = GB
+        Santa Cruz, Rio de Janeiro = BR; Salinas - Ecuador = EC; Goshen, Ind. = US""",
+    "a town's own name outweighs another's old one": "Cancún = MX; Chichester = GB; Romford = GB; Anápolis = BR",
+    "a code by itself": "US = US; U.S. = US; MX = MX; UK = GB; TX = US",
+    "cut off at Twitter's thirty characters": """
+        Quuxtown Heights, United Kingd = GB; Quuxzinho de Cima, Belo Horizo = BR; Bairro Quuxzinho, Rio de Janei = BR""",
     "long names are not cut": """
         Papua New Guinea = PG; Equatorial Guinea = GQ; Guinea-Bissau = GW; South Sudan = SS; New South Wales = AU
         Northern Ireland = GB; Dominican Republic = DO; New England = US; North Korea = KP; Trinidad and Tobago = TT""",
@@ -50,12 +57,14 @@ ACCEPTED = {
         Philly = US; CDMX = MX; Jogja = ID; Joburg = ZA; SoCal = US; Mallorca = ES; the 757 = US; +62 = ID""",
     "street addresses": """
         12 London Road, Dublin 4 = IE; Rua Portugal 80, Curitiba = BR; 5 Mill Lane, ZZ Estate, LS1 4AP = GB
-        900 Elm St, Springfield, IL 62701 = US; Hauptstraße 7, 50667 Köln = DE; 〒150-0002 = JP""",
+        900 Elm St, Springfield, IL 62701 = US; Hauptstraße 7, 50667 Köln = DE; 〒150-0002 = JP
+        12 Rue de Rome, 13001 Marseille = FR; 45 Washington St, Cork = IE; Plaza de España 2, Rosario = AR""",
 }
 NO_PLACE = """
     Nice to meet you; Planet Earth; N/A; n.a.; worldwide; in my own world; Hogwarts; South America; Middle Earth
     on the road; to go; Paris Hilton; Mars; he/him; dreaming of Narnia; love me; 0.0000,0.0000; 30.00,-40.00
-    https://example.com/london; paris@example.com; タイムライン; 12.03.2019; +18; 🌍; I love reading books"""
+    https://example.com/london; paris@example.com; タイムライン; 12.03.2019; +18; 🌍; I love reading books
+    RJ’s garage; por toj laos; Cyrusville; on top of the world"""
 
 
 def resolve(string, aliases=None):
@@ -97,6 +106,9 @@ def test_a_split_name_goes_to_review(string, countries):
         ("Tokyo ✈ New York", "JP US"),
         ("Austin, TX | Berlin", "US DE"),
         ("🇮🇹🇦🇷", "IT AR"),
+        ("Canada Rivne", "CA UA"),
+        ("India | UK", "IN GB"),
+        ("Miami, London", "US GB"),
     ],
 )
 def test_two_countries_are_several(string, countries):
@@ -120,7 +132,7 @@ def test_two_countries_are_several(string, countries):
         ("Texas", None),
         ("Kansas", None),
         ("Mexico", None),
-        ("Quuxville, New York", None),
+        ("Oklahoma", None),
     ],
 )
 def test_city(string, city):
@@ -131,7 +143,32 @@ def test_no_country_name_is_accepted_as_another_country():
     answers = Resolver().resolve(pl.Series([NAMES[code] for code in CODES])).with_columns(code=pl.Series(CODES))
     accepted = answers.filter(status="accepted")
     assert accepted.filter(pl.col("country") != pl.col("code"))["code"].to_list() == []
-    assert set(CODES) - set(accepted["code"]) <= {"GE", "JE"}
+    assert set(CODES) - set(accepted["code"]) <= {"BJ", "CG", "GE", "JE"}  # shared with a place elsewhere
+
+
+@pytest.mark.parametrize(
+    "string",
+    [
+        "Café de Paris",
+        "China Garden Restaurant",
+        "The Roma Theater",
+        "Joe's Cafe",
+        "AB MA 노래 목록",
+        "Austin's heart",
+        "ジャズ、ソウル、ポップ",
+        "シャーロット/アリス/エマ",
+        "フェニックス、ドラゴン、オーロラ",
+    ],
+)
+def test_what_is_only_named_after_a_place_is_not_accepted(string):
+    assert resolve(string)["status"] in ("review", "no_place")
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "sure"), [("PA", "Erie, PA"), ("CA", "Fresno, CA"), ("Oxford Quux", "Oxford, UK")]
+)
+def test_a_lone_code_or_a_name_in_a_phrase_is_less_sure_than_an_address(doubtful, sure):
+    assert resolve(doubtful)["confidence"] <= 0.95 < resolve(sure)["confidence"]
 
 
 def test_unknown_words_are_less_surely_no_place_than_known_ones():
