@@ -31,7 +31,6 @@ Row = list[Any]
 
 _DELIMITERS = "\t;|,"
 _ANY_DELIMITER = re.compile(f"[{_DELIMITERS}]")
-_QUOTED = r'"[^"]*"|["\'\r\n]'
 _HEADER_SAMPLE = 2000
 _CODE_FENCE = "```"
 #: Cells in one chunk, however short the rows that are padded to the header's width.
@@ -74,7 +73,7 @@ def _delimiter(header: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_DELIMITERS)
     # The added comma is the last choice, and the only one in a file of one column.
-    return sniffer.sniff(re.sub(_QUOTED, "", header[:_HEADER_SAMPLE]) + ",", _DELIMITERS).delimiter
+    return sniffer.sniff(header[:_HEADER_SAMPLE].rstrip("\r\n") + ",", _DELIMITERS).delimiter
 
 
 def _filled(rows: list[Row]) -> list[Row]:

@@ -19,7 +19,9 @@ from geo.files.values import Values
 #: Posts laid end to end, and the row of each one's account.
 Flat = tuple[pl.DataFrame, Ints]
 
-_TEXTS = ("text", "escaped_text", "url", "code", "place", "alt", "owner")
+_TEXTS = ("text", "escaped_text", "url", "code", "status", "place", "alt", "owner")
+#: What stands around a post's id in its link.
+_LINKS = {"code": ("https://www.instagram.com/p/", "/"), "status": ("https://x.com/i/status/", "")}
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _TYPES = {"carousel": "sidecar|carousel|album", "video": "video|reel|clips|igtv", "image": "image|photo"}
 
@@ -72,8 +74,9 @@ class PostReader:
         columns: dict[str, pl.Series | None] = dict(texts)
         if "escaped_text" in texts:
             columns["text"] = _or(texts.get("text"), texts["escaped_text"].str.replace_many(_ENTITIES))
-        if "code" in texts:
-            columns["url"] = _or(texts.get("url"), "https://www.instagram.com/p/" + texts["code"] + "/")
+        for field, (before, after) in _LINKS.items():
+            if field in texts:
+                columns["url"] = _or(texts.get("url"), before + texts[field] + after)
         columns["time"] = fields.converted("time", partial(read_times, day_first=self._day_first), time_problem)
         if self._shape is REACTIONS:
             columns |= _reactions(fields)

@@ -89,7 +89,8 @@ def _accounts(sources: Sources, options: ReadOptions, shape: PostShape, say: Say
     groups = Groups(shape)
     for file in open_sources(sources):
         source = _recognise(file, options)
-        say(source.summary() + f"; not UTF-8, read as {file.code_page}" * bool(file.code_page))
+        guessed = f"; read as {file.code_page} (if letters look wrong, save it as UTF-8)" if file.code_page else ""
+        say(source.summary() + guessed)
         if source.layout.group:
             for frame in source.frames(shape):
                 groups.add(frame, source.layout.group)

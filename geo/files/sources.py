@@ -29,11 +29,11 @@ COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _SIGNATURES = {".gz": rb"\x1f\x8b", ".bz2": rb"BZh\d(?:1AY&SY|\x17rE8P)", ".xz": rb"\xfd7zXZ\x00"}
 #: What Windows, Excel and scrapers write. Rarer encodings would only win wrongly on short files.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5hkscs"),
 )
-_ENCODING_SAMPLE = 4 * 1024
+_ENCODING_SAMPLE = MEGABYTE
 _BLOCK = 32 * 1024
 
 
@@ -157,29 +157,19 @@ class Source:
     def _encoding(self) -> str:
         import chardet
 
-        sample = self._telling_bytes()
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-        if encoding is None:
-            raise InputError(f"{self.name}: not a CSV, TSV, JSON, JSON Lines, XLSX or Parquet file")
-        if not sample.isascii() and not encoding.startswith("utf"):
-            self.code_page = encoding
-        return encoding
-
-    def _telling_bytes(self) -> bytes:
-        """The first line, then those that are not all ASCII: the rest read the same in any encoding."""
         with self.binary() as stream:
-            sample = stream.readline(_BLOCK)
-            enough = _ENCODING_SAMPLE + len(sample) * sample.isascii()
-            while len(sample) < enough and (block := stream.read(_BLOCK) + stream.readline(_BLOCK)):
-                for line in () if block.isascii() else block.splitlines(keepends=True):
-                    if len(sample) < enough and not line.isascii():
-                        sample += line
-        return sample
+            start = stream.read(_ENCODING_SAMPLE)
+        found = chardet.detect(start, max_bytes=_ENCODING_SAMPLE, include_encodings=_ENCODINGS, compat_names=False)
+        if (encoding := found["encoding"]) is None:
+            raise InputError(f"{self.name}: not a CSV, TSV, JSON, JSON Lines, XLSX or Parquet file")
+        # ASCII is a part of UTF-8, which the rest of the file may need.
+        return "utf-8" if encoding == "ascii" else encoding
 
     @contextmanager
     def text(self, by_line: bool = False) -> Iterator[IO[str]]:
         """A byte that does not decode becomes a lone surrogate, which is reported with its cell."""
         encoding = self._encoding
+        self.code_page = None if encoding.startswith("utf") else encoding
         errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         with self.binary(by_line) as stream, io.TextIOWrapper(stream, encoding, errors, newline="") as text:
             yield text

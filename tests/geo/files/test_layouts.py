@@ -69,6 +69,7 @@ MATEO = {"account": "demo_mateo", "name": "Mateo", "bio": "Mate y fútbol", "loc
 ROSARIO = {"text": "Che @demo_other", "time": "2022-03-10 16:31", "place": "Rosario, Argentina", "country": "AR"} | {
     "lat": -32.95,
     "lon": -60.65,
+    "url": "https://x.com/i/status/1",
 }
 PRAISE = {"comments": [said_by("demo_fan", "Bahut badhiya")]}
 

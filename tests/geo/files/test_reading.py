@@ -55,14 +55,20 @@ def test_a_file_as_saved_reads_like_the_clean_one_from_a_path_or_a_pipe(form, sa
     assert read("-", strict=True) == ACCOUNTS
 
 
-@pytest.mark.parametrize("before", [0, 20_000])
 @pytest.mark.parametrize(
     ("bio", "encoding"),
     [("São Paulo", "cp1252"), ("Живу в Москве", "cp1251"), ("Kraków, Łódź", "cp1250"), ("Malmö", "utf-8")],
 )
-def test_the_only_accent_may_be_early_or_late(bio, encoding, before, save):
-    path = save(("account;bio\n" + "a;plain words\n" * before + f"b;{bio}\n").encode(encoding))
-    assert read_table(path)["bio"][-1] == bio
+def test_a_code_page_is_read_and_named(bio, encoding, save, read, said):
+    assert read(save(f"account;bio\nb;{bio}\n".encode(encoding)))[0]["bio"] == bio
+    assert (f"read as {encoding}" in said[0]) == (encoding != "utf-8")
+
+
+def test_after_a_megabyte_of_ascii_an_accent_is_utf8_or_a_reported_fault(save, read, said):
+    text = "account;bio\n" + f"a;{'plain words ' * 100}\n" * 1000 + "b;Malmö\n"
+    assert read(save(text), strict=True)[-1]["bio"] == "Malmö"
+    assert read(save(text.encode("cp1252")))[-1]["bio"] == "Malm\ufffd"
+    assert "row 1001, column bio" in said[-1]
 
 
 def test_a_workbook_with_a_cover_sheet_a_title_and_typed_cells(tmp_path, read):
