@@ -9,13 +9,9 @@ import polars as pl
 from extractors.core.arrays import Ints
 from extractors.core.countries import to_positions
 from extractors.core.errors import GeoError
+from geo.audiences.follows import account_key
 from geo.files import find_column, to_countries
 from geo.tables import side_table
-
-
-def _key(accounts: pl.Series) -> pl.Series:
-    """Handles are the same in any case, with or without the @."""
-    return accounts.cast(pl.String).str.strip_chars().str.strip_prefix("@").str.to_lowercase()
 
 
 @dataclass(frozen=True)
@@ -32,7 +28,7 @@ class Overrides:
         note = find_column(given, "note", "notes", "comment")
         table = given.with_row_index("line", 1).select(
             "line",
-            key=_key(given[account]),
+            key=account_key(given[account]),
             typed=pl.col(country).cast(pl.String).str.strip_chars(),
             country=to_countries(given[country]),
             note=pl.col(note).cast(pl.String) if note else pl.lit(None, pl.String),
@@ -48,6 +44,6 @@ class Overrides:
 
     def find(self, accounts: pl.Series) -> tuple[Ints, Ints, pl.Series]:
         """The rows that are corrected, their countries and their notes."""
-        rows = pl.DataFrame({"key": _key(accounts), "row": np.arange(len(accounts))})
+        rows = pl.DataFrame({"key": account_key(accounts), "row": np.arange(len(accounts))})
         found = rows.join(self.table, on="key", maintain_order="left")
         return found["row"].to_numpy(), to_positions(found["country"]), found["note"]

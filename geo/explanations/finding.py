@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from extractors.core.errors import GeoError
+from geo.audiences.follows import account_key
 
 _ROW = "explain:row"
 _LISTED = 5
@@ -15,15 +16,14 @@ def find_account(batches: Iterable[pl.DataFrame], account: str | None, row: int 
     if account is not None and row is not None:
         raise GeoError("choose the account by its id or by its row, not both")
     typed = (account or "").strip()
-    # As in a file of corrections, a handle is the same in any case, with or without the @.
-    key, wanted = pl.col("account").str.strip_prefix("@").str.to_lowercase(), typed.removeprefix("@").lower()
-    chosen = key == wanted if account is not None else pl.col(_ROW) == (1 if row is None else row)
+    wanted = account_key(pl.Series([typed])).item()
 
     seen, found, first, alike = 0, list[pl.DataFrame](), list[str](), list[str]()
     for batch in batches:
         batch = batch.with_columns(pl.int_range(seen + 1, seen + 1 + batch.height).alias(_ROW))
         seen += batch.height
-        found.append(batch.filter(chosen))
+        key = account_key(batch["account"])
+        found.append(batch.filter(key == wanted if account is not None else batch[_ROW] == (1 if row is None else row)))
         first.extend(batch["account"].head(_LISTED - len(first)))
         alike.extend(batch.filter(key.str.contains(wanted, literal=True))["account"].head(_LISTED - len(alike)))
         if account is None and seen >= (2 if row is None else row):
