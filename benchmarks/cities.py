@@ -75,7 +75,7 @@ def fit(accounts: pl.DataFrame) -> None:
         assessment = model.assess(batch, INSTAGRAM)
         if (found := find_candidates(model, assessment)) is not None:
             used = assessment.probabilities.max(axis=1)[found.account] >= FITTED_FROM
-            right = (found.city == batch["truth"].gather(found.account)).to_numpy()
+            right = found.city == batch["truth"].to_numpy()[found.account]
             missed = (np.bincount(found.account, used) > 0) & (np.bincount(found.account, right) == 0)
             parts.append((found, right & used, missed))
 
@@ -98,10 +98,13 @@ def main(corpus: Path) -> None:
     score("Twitter, defaults", accounts, PredictOptions())
     score("Twitter, `--population twitter`", accounts, PredictOptions(population="twitter"))
     score("Twitter, `--threshold 0`", accounts, PredictOptions(threshold=0))
-    score("Instagram, posts against profile", instagram(corpus), PredictOptions())
-    with_clues = accounts.filter(Predictor.of(load_model(), PredictOptions())(accounts)["city"].is_not_null()).head(40)
-    single = np.median([timing(one, 5) for one in with_clues.iter_slices(1)])
-    print(f"\n{timing(accounts, 5) / len(accounts) * 1e6:.1f} µs an account; {single * 1e3:.1f} ms for a single one")
+    rich = instagram(corpus)
+    score("Instagram, posts against profile", rich, PredictOptions())
+    thin, with_posts = (timing(each, 5) / len(each) * 1e6 for each in (accounts, rich))
+    single = np.mean([timing(one, 3) for one in accounts.head(100).iter_slices(1)])
+    print(
+        f"\n{thin:.1f} µs a Twitter account, {with_posts:.0f} µs an Instagram one; {single * 1e3:.1f} ms for one alone"
+    )
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def label_twitter(
     aliases: Any = None,
     store: str | os.PathLike[str] | None = None,
 ) -> "DataFrame":
-    """Every row and column, followed by those of `geo label-twitter`. Offline; aliases and decisions are the driver's."""
+    """Every row and column, then those of `geo label-twitter`. Offline; aliases and decisions are the driver's."""
     _require_spark(dataframe)
     names = dataframe.columns
     work = _Labelling(Labeller(aliases, store), names.index(location_column(names, column, "the DataFrame")))

@@ -15,7 +15,7 @@ from extractors.core.arrays import Bools, Floats, Ints, run_starts
 from extractors.evidence import best_of_runs
 from extractors.geotags import HALF_LIFE_DAYS, _ages
 from extractors.place_names import BioPlaces, PostPlaces
-from geo.cities.clues import GEOTAG, KINDS, WEIGHTS, mentioned, tagged
+from geo.cities.clues import GEOTAG, KINDS, WEIGHTS, Names, mentioned, tagged
 from geo.model.model import Assessment, Model
 
 #: A city is given when it and its country are this probable together, which keeps over 85% of them right.
@@ -35,7 +35,7 @@ class Candidates:
     """A row per (account, city), by account, and the clues to each."""
 
     account: Ints
-    city: pl.Series
+    city: Names
     kinds: Ints  # how many kinds of clue name it
     lasting: Bools  # more than a passing mention or a burst of posts
     row: Ints  # from here on, an entry per clue
@@ -51,18 +51,19 @@ class Candidates:
 
 def find_cities(model: Model, assessment: Assessment) -> pl.Series:
     """The city of each account, inside its likeliest country; null where the evidence supports none."""
-    cities = pl.Series(dtype=pl.String).extend_constant(None, assessment.batch.size)
+    cities = np.full(assessment.batch.size, None)
     if (candidates := find_candidates(model, assessment)) is not None:
         account = candidates.account
         probability = candidates.probabilities() * assessment.probabilities[account, assessment.best[account]]
         best = best_of_runs(account, probability)
         best = best[(probability[best] >= FILLED_FROM) & candidates.lasting[best]]
-        cities.scatter(account[best], candidates.city.gather(best))
+        cities[account[best]] = candidates.city[best]
     # The address comes after the location and so outranks it, as it does for the country.
     for fact in assessment.facts:
-        stated = np.flatnonzero((fact.country == assessment.best[fact.account]) & fact.city.is_not_null().to_numpy())
-        cities.scatter(fact.account[stated], fact.city.gather(stated))
-    return cities
+        city = fact.city.to_numpy()
+        stated = (fact.country == assessment.best[fact.account]) & city.astype(bool)
+        cities[fact.account[stated]] = city[stated]
+    return pl.Series(cities.tolist(), dtype=pl.String)
 
 
 def find_candidates(model: Model, assessment: Assessment) -> Candidates | None:
@@ -72,25 +73,26 @@ def find_candidates(model: Model, assessment: Assessment) -> Candidates | None:
     clues = [each for each in (*found, tagged(batch, country)) if each is not None and len(each.account)]
     if not clues:
         return None
-    account, kind, post, declared, features = (
+    account, city, kind, post, declared, features = (
         np.concatenate([getattr(each, name) for each in clues])
-        for name in ("account", "kind", "post", "declared", "features")
+        for name in ("account", "city", "kind", "post", "declared", "features")
     )
-    city = pl.concat([each.city for each in clues])
-    pair = account * (len(city) + 1) + city.rank("dense").to_numpy()
+    pair = account * len(city) + np.unique(city, return_inverse=True)[1]
     _, first, row = np.unique(pair, return_index=True, return_inverse=True)
     series = row * len(KINDS) + kind
     kinds = np.bincount(np.unique(series) // len(KINDS))
 
-    ages, dated = _ages(batch, np.arange(len(batch.post_account)), batch.post_account)
-    age, in_post = np.append(ages, 0)[post], post >= 0
-    worth = np.where(in_post, _worth(batch, account, series, age), 1)
-    span = _span(row[in_post], age[in_post], len(first))
-    timeline = _span(batch.post_account[dated], ages[dated], batch.size)[account[first]]
-    # One geotag may be all that an export holds; one caption is a passing mention.
-    repeated = (span > 0) | (np.bincount(row, kind == GEOTAG) > 0)
-    lasting = (np.bincount(row, declared) > 0) | repeated & (span >= np.minimum(STAY_DAYS, SHARE_OF_TIME * timeline))
-    return Candidates(account[first], city.gather(first), kinds, lasting, row, features, worth)
+    worth, lasting = np.ones(len(row)), np.bincount(row, declared) > 0
+    if (in_post := post >= 0).any():
+        ages, dated = _ages(batch, np.arange(len(batch.post_account)), batch.post_account)
+        age = ages[post[in_post]]
+        worth[in_post] = _worth(batch, account[in_post], series[in_post], age)
+        span = _span(row[in_post], age, len(first))
+        timeline = _span(batch.post_account[dated], ages[dated], batch.size)[account[first]]
+        # One geotag may be all that an export holds; one caption is a passing mention.
+        repeated = (span > 0) | (np.bincount(row, kind == GEOTAG) > 0)
+        lasting |= repeated & (span >= np.minimum(STAY_DAYS, SHARE_OF_TIME * timeline))
+    return Candidates(account[first], city[first], kinds, lasting, row, features, worth)
 
 
 def _worth(batch: Batch, account: Ints, series: Ints, age: Floats) -> Floats:
@@ -98,7 +100,7 @@ def _worth(batch: Batch, account: Ints, series: Ints, age: Floats) -> Floats:
     order = np.lexsort((age, series))
     gap = np.empty(len(order))
     gap[order] = np.where(run_starts(series[order]), STAY_DAYS, np.diff(age[order], prepend=0))
-    posts = np.maximum(np.bincount(batch.post_account, minlength=batch.size)[account], 1)
+    posts = np.bincount(batch.post_account)[account]
     return np.minimum(gap / STAY_DAYS, 1) * 0.5 ** (age / HALF_LIFE_DAYS) / posts**POSTS_POWER
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import polars as pl
+from numpy.typing import NDArray
 
 from extractors.batch import Batch, Field
 from extractors.context import HASHTAG, HOME, ORIGIN, TRIP, read_context
@@ -16,6 +16,9 @@ from extractors.mentions import Mentions
 from extractors.place_names import BioPlaces, PostPlaces, find_places
 from extractors.places.gazetteer import REGION, load_gazetteer
 from extractors.places.resolver import Resolver
+
+#: Strings or None. For the few clues of one account, numpy costs a fraction of what polars does.
+Names = NDArray[np.object_]
 
 PROFILE, CAPTION, GEOTAG = KINDS = range(3)
 #: Log-odds that a clue names the home city, given the country. `benchmarks/cities.py --fit` estimates them.
@@ -49,7 +52,7 @@ _SUREST = 0.99
 @dataclass(frozen=True)
 class Clues:
     account: Ints
-    city: pl.Series
+    city: Names
     kind: Ints
     post: Ints  # -1 in the profile
     declared: Bools  # stands in the profile, or after words such as `based in`
@@ -75,21 +78,21 @@ def tagged(batch: Batch, country: Ints) -> Clues | None:
     if pinned.any():
         place[pinned] = gazetteer.cities_at(lat[pinned], lon[pinned])
     place[gazetteer.place_country[place] != country[account]] = -1
-    city, people = gazetteer.place_names(place), gazetteer.place_population[place]
+    city, people = gazetteer.place_names(place).to_numpy(), gazetteer.place_population[place]
 
-    names = batch.posts["place"].gather(post)
-    named = np.flatnonzero((place < 0) & names.is_not_null().to_numpy())
+    names = batch.posts["place"]
+    named = np.flatnonzero((place < 0) & np.isin(post, batch.passage_post[batch.passage_field == Field.GEOTAG]))
     if len(named):
-        resolved, known = Resolver().resolve(names.gather(named)), _city_sizes()
+        resolved, known = Resolver().resolve(names.gather(post[named])), _city_sizes()
         inside = np.flatnonzero(to_positions(resolved["country"]) == country[account[named]])
-        named, towns = named[inside], resolved["city"].gather(inside)
-        city.scatter(named, towns)
+        named, towns = named[inside], resolved["city"].to_numpy()[inside]
+        city[named] = towns
         people[named] = [known.get(key, 0) for key in zip(country[account[named]].tolist(), towns, strict=True)]
 
-    kept = np.flatnonzero(city.is_not_null().to_numpy())
+    kept = np.flatnonzero(city.astype(bool))
     features = _table(len(kept), geotag=True, size_in_geotag=_size(people[kept]))
     kind, declared = np.full(len(kept), GEOTAG), np.zeros(len(kept), dtype=bool)
-    return Clues(account[kept], city.gather(kept), kind, post[kept], declared, features)
+    return Clues(account[kept], city[kept], kind, post[kept], declared, features)
 
 
 @cache
@@ -110,15 +113,23 @@ def _size(people: Ints) -> Floats:
 def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) -> Clues | None:
     """Towns in the country that the owner names, other than as an origin or a trip."""
     believed, context, gazetteer = batch.once(extractor.believe), batch.once(read_context), load_gazetteer()
+    if not len(believed.passage):
+        return None
     account, field = batch.passage_account[believed.passage], batch.passage_field[believed.passage]
     before, after = context.cue_before[believed.mentions.first_word], context.cue_after[believed.mentions.end_word - 1]
     away = (before == ORIGIN) | (before == TRIP) | (before != HOME) & ((after == ORIGIN) | (after == TRIP))
     inside = gazetteer.reading_country[believed.reading] == country[account]
-    rows = np.flatnonzero(inside & ~away & (field != Field.GEOTAG) & (field != Field.COMMENT))
+    # `London, Ontario` is too rare a reading to be believed, so any reading will do where a name follows.
+    followed = batch.once(_name_at)[believed.mentions.end_word] >= 0
+    rows = np.flatnonzero((inside | followed) & ~away & (field != Field.GEOTAG) & (field != Field.COMMENT))
     if not len(rows):
         return None
+    rows = rows[best_of_runs(2 * believed.mentions.first_word[rows] + (believed.mentions.part[rows] < 0), inside[rows])]
     city, share, region_follows = _towns(batch, believed.mentions.take(rows), country[account[rows]])
-    rows, share, region_follows, city = (each[city >= 0] for each in (rows, share, region_follows, city))
+    kept = (city >= 0) & (inside[rows] | region_follows)
+    rows, share, region_follows, city = (each[kept] for each in (rows, share, region_follows, city))
+    if not len(rows):
+        return None
 
     found, passage, account, field = believed.mentions.take(rows), believed.passage[rows], account[rows], field[rows]
     reliability = np.minimum(believed.strength[rows] / gazetteer.reading_share[believed.reading[rows]], _SUREST)
@@ -147,7 +158,8 @@ def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) ->
         size_in_caption=size * in_caption,
     )
     kind, post = np.where(in_caption, CAPTION, PROFILE), batch.passage_post[passage]
-    return Clues(account, gazetteer.place_names(city), kind, post, ~in_caption | (before[rows] == HOME), features)
+    declared = ~in_caption | (before[rows] == HOME)
+    return Clues(account, gazetteer.place_names(city).to_numpy(), kind, post, declared, features)
 
 
 def _towns(batch: Batch, found: Mentions, country: Ints) -> tuple[Ints, Floats, Bools]:
@@ -161,10 +173,7 @@ def _towns(batch: Batch, found: Mentions, country: Ints) -> tuple[Ints, Floats, 
     owner, sense = owner[inside], sense[inside]
     place, stride = gazetteer.sense_place[sense], len(gazetteer.place_kind) + 1
 
-    every = batch.once(find_places)
-    name_at = np.full(len(batch.word_field) + 1, -1)
-    name_at[every.first_word] = every.entry
-    name_at[batch.text.first_word] = -1
+    name_at = batch.once(_name_at)
     followed = np.flatnonzero(name_at[found.end_word] >= 0)
     confirmed = np.zeros(len(place), dtype=bool)
     if len(followed):
@@ -175,4 +184,16 @@ def _towns(batch: Batch, found: Mentions, country: Ints) -> tuple[Ints, Floats, 
 
     weight = np.exp(gazetteer.sense_log_share[sense]) * np.where(confirmed, _REGION_FACTOR, 1)
     best = best_of_runs(owner, weight)
-    return gazetteer.place_city[place[best]], weight[best] / np.bincount(owner, weight), confirmed[best]
+    count, at = len(country), owner[best]
+    city, share, region_follows = np.full(count, -1), np.zeros(count), np.zeros(count, dtype=bool)
+    city[at], region_follows[at] = gazetteer.place_city[place[best]], confirmed[best]
+    share[at] = weight[best] / np.bincount(owner, weight)[at]
+    return city, share, region_follows
+
+
+def _name_at(batch: Batch) -> Ints:
+    """For each word, the place name that starts there; -1 if none does, or if the word opens its passage."""
+    every, name_at = batch.once(find_places), np.full(len(batch.word_field) + 1, -1)
+    name_at[every.first_word] = every.entry
+    name_at[batch.text.first_word] = -1
+    return name_at
