@@ -1,8 +1,8 @@
-"""Print the figures of docs/cities.md, for the shipped model.
+"""Print the tables of docs/cities.md, for the shipped model.
 
     python benchmarks/cities.py CORPUS_FOLDER [--fit]
 
-`--fit` instead estimates the weights in geo/cities/ on the Twitter accounts outside the test split.
+`--fit` instead estimates the weights in geo/cities/ on the accounts that the tables leave out.
 """
 
 import sys
@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from scipy.optimize import minimize
+from scipy.stats import binomtest
 
+from extractors.core.arrays import Bools, Floats
 from extractors.mix import INSTAGRAM
 from extractors.places.resolver import Resolver
 from geo.cities import find_cities
-from geo.cities.choice import find_candidates
+from geo.cities.choice import Candidates, find_candidates, likely_countries
 from geo.cities.clues import WEIGHTS
 from geo.files import load_accounts
 from geo.files.limits import BATCH_ACCOUNTS
@@ -25,67 +27,74 @@ from geo.model.splits import Splits
 from geo.model.store import load_model
 from geo.prediction import PredictOptions, Predictor
 
-#: The weights hold given the country, so they are fitted where the country is at least this probable.
-FITTED_FROM = 0.7
+_REPEATS = 5
 
 
 def twitter(corpus: Path, *, test: bool) -> pl.DataFrame:
     """The accounts whose location names a city: that city as `truth`, and the location hidden."""
     accounts = load_accounts(corpus / "twitter_profiles.parquet")
     accounts = accounts.filter(Splits.of(accounts["account"]).test == test)
+    if test:
+        accounts = accounts.filter(~load_model().was_trained_on(accounts))
     truth = Resolver().resolve(accounts["location"])["city"]
     return accounts.with_columns(truth=truth, location=pl.lit(None, pl.String)).drop_nulls("truth")
 
 
-def instagram(corpus: Path) -> pl.DataFrame:
+def instagram(corpus: Path, *, test: bool) -> pl.DataFrame:
     """The accounts whose profile alone gives a city: that city as `truth`, and the profile hidden."""
     accounts = load_accounts([corpus / f"instagram_{name}.parquet" for name in ("dev", "recent_dev", "unlabelled")])
-    accounts = accounts.filter(pl.col("posts").list.len() > 0)
+    accounts = accounts.filter(pl.col("posts").list.len() > 0, load_model().was_trained_on(accounts) != test)
     truth = Predictor.of(load_model(), PredictOptions(threshold=0))(without_posts(accounts))["city"]
     hidden = dict.fromkeys(("name", "bio", "url", "email", "location", "address"), pl.lit(None, pl.String))
     return accounts.with_columns(truth=truth, account=pl.lit("0"), **hidden).drop_nulls("truth")
 
 
+def names_truth(found: Candidates, accounts: pl.DataFrame) -> Bools:
+    return found.city == accounts["truth"].to_numpy()[found.account]
+
+
 def score(title: str, accounts: pl.DataFrame, options: PredictOptions) -> None:
-    answers = Predictor.of(load_model(), options)(accounts)
-    filled, answered = answers["city"].count(), answers["prediction"].count()
-    right = (answers["city"] == accounts["truth"]).sum() / filled
-    margin = 1.96 * (right * (1 - right) / filled) ** 0.5
+    predictor = Predictor.of(load_model(), options)
+    assessment = predictor.assess(accounts)
+    city = predictor.answers(assessment)["city"]
+    found = find_candidates(predictor.model, assessment.batch, assessment.best)
+    named = 0 if found is None else names_truth(found, accounts).sum()
+    right = binomtest(int((city == accounts["truth"]).sum()), city.count())
+    low, high = right.proportion_ci(method="wilson")
     print(
-        f"| {title} | {len(accounts):,} | {filled:,} | {filled / len(accounts):.1%} | {filled / answered:.1%} "
-        f"| {right:.1%} ± {margin * 100:.1f} |"
+        f"| {title} | {len(accounts):,} | {named / len(accounts):.1%} | {city.count() / len(accounts):.1%} "
+        f"| {right.statistic:.1%} | {low:.0%} to {high:.0%} |"
     )
 
 
-def timing(accounts: pl.DataFrame, repeats: int) -> float:
-    """CPU seconds that the city adds to assessing the accounts."""
-    model, seconds = load_model(), []
-    assessment = model.assess(accounts, INSTAGRAM)
-    for _ in range(repeats):
-        start = time.process_time()
-        find_cities(model, assessment)
-        seconds.append(time.process_time() - start)
-    return float(np.median(seconds))
+def cost(title: str, batches: list[pl.DataFrame]) -> None:
+    """CPU time, with a fresh assessment for each run so that nothing is remembered."""
+    model, seconds = load_model(), np.zeros((_REPEATS, 2))
+    for run in seconds:
+        for accounts in batches:
+            start = time.process_time()
+            assessment = model.assess(accounts, INSTAGRAM)
+            assessed = time.process_time()
+            find_cities(model, assessment)
+            run += assessed - start, time.process_time() - assessed
+    country, city = np.median(seconds, axis=0) / sum(map(len, batches)) * 1e6
+    print(f"| {title} | {city:,.1f} µs | {city / country:.0%} |")
 
 
-def fit(accounts: pl.DataFrame) -> None:
-    """Maximum likelihood of the true city, or of "none of them" where no clue names it."""
+def fit(*sources: pl.DataFrame) -> None:
+    """Maximum likelihood of the true city, or of "none of them" where no clue names it, with a unit normal prior."""
     model, parts = load_model(), []
-    for batch in accounts.iter_slices(BATCH_ACCOUNTS):
+    for batch in (each for accounts in sources for each in accounts.iter_slices(BATCH_ACCOUNTS)):
         assessment = model.assess(batch, INSTAGRAM)
-        if (found := find_candidates(model, assessment)) is not None:
-            used = assessment.probabilities.max(axis=1)[found.account] >= FITTED_FROM
-            right = found.city == batch["truth"].to_numpy()[found.account]
-            missed = (np.bincount(found.account, used) > 0) & (np.bincount(found.account, right) == 0)
-            parts.append((found, right & used, missed))
+        if (found := find_candidates(model, assessment.batch, likely_countries(assessment))) is not None:
+            parts.append((found, names_truth(found, batch)))
 
-    def loss(weights: np.ndarray) -> float:
+    def loss(weights: Floats) -> float:
         total = weights @ weights / 2
-        for found, right, missed in parts:
-            probability = found.probabilities(weights[:-1], weights[-1])
-            likelihood = np.append(probability[right], 1 - np.bincount(found.account, probability)[missed])
-            total -= np.log(likelihood + 1e-9).sum()
-        return total
+        for found, right in parts:
+            odds = found.odds(weights[:-1], weights[-1])
+            total += np.log1p(np.bincount(found.account, odds)).sum() - np.log(odds[right]).sum()
+        return float(total)
 
     fitted = minimize(loss, np.zeros(len(WEIGHTS) + 1), method="L-BFGS-B").x
     for name, weight in zip([*WEIGHTS, "AGREEMENT"], fitted, strict=True):
@@ -93,22 +102,21 @@ def fit(accounts: pl.DataFrame) -> None:
 
 
 def main(corpus: Path) -> None:
-    accounts = twitter(corpus, test=True)
-    print("| accounts and options | accounts | filled | of all | of answered | right |\n|---|---|---|---|---|---|")
-    score("Twitter, defaults", accounts, PredictOptions())
-    score("Twitter, `--population twitter`", accounts, PredictOptions(population="twitter"))
-    score("Twitter, `--threshold 0`", accounts, PredictOptions(threshold=0))
-    rich = instagram(corpus)
+    thin, rich = twitter(corpus, test=True), instagram(corpus, test=True)
+    print("| accounts and options | accounts | a clue names the city | filled | right where filled | 95% interval |")
+    print("|---|---|---|---|---|---|")
+    score("Twitter, defaults", thin, PredictOptions())
+    score("Twitter, `--population twitter`", thin, PredictOptions(population="twitter"))
+    score("Twitter, `--threshold 0`", thin, PredictOptions(threshold=0))
     score("Instagram, posts against profile", rich, PredictOptions())
-    thin, with_posts = (timing(each, 5) / len(each) * 1e6 for each in (accounts, rich))
-    single = np.mean([timing(one, 3) for one in accounts.head(100).iter_slices(1)])
-    print(
-        f"\n{thin:.1f} µs a Twitter account, {with_posts:.0f} µs an Instagram one; {single * 1e3:.1f} ms for one alone"
-    )
+    print("\n| accounts | CPU time for the city, each | added to the time for the country |\n|---|---|---|")
+    cost("Twitter, in one batch", [thin])
+    cost("Twitter, one at a time", list(thin.head(30).iter_slices(1)))
 
 
 if __name__ == "__main__":
+    folder = Path(sys.argv[1])
     if "--fit" in sys.argv[2:]:
-        fit(twitter(Path(sys.argv[1]), test=False))
+        fit(twitter(folder, test=False), instagram(folder, test=False))
     else:
-        main(Path(sys.argv[1]))
+        main(folder)

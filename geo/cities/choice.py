@@ -12,22 +12,30 @@ import polars as pl
 
 from extractors.batch import Batch
 from extractors.core.arrays import Bools, Floats, Ints, run_starts
+from extractors.core.countries import NOWHERE, POSITION
 from extractors.evidence import best_of_runs
 from extractors.geotags import HALF_LIFE_DAYS, _ages
 from extractors.place_names import BioPlaces, PostPlaces
 from geo.cities.clues import GEOTAG, KINDS, WEIGHTS, Names, mentioned, tagged
 from geo.model.model import Assessment, Model
 
-#: A city is given when it and its country are this probable together, which keeps over 85% of them right.
-FILLED_FROM = 0.7
+#: A city is given when it and its country are this probable together, which keeps 85% right with a margin.
+FILLED_FROM = 0.72
 #: Log-odds added for each further kind of clue to the same city. It is estimated with `WEIGHTS`.
-AGREEMENT = 0.67
+AGREEMENT = 0.63
 #: Posts from a city this many days apart are separate signs of living there; a holiday is shorter.
 STAY_DAYS = 30
 #: Where the account's posts cover less than two such stays, those from the city must span this part of their time.
 SHARE_OF_TIME = 0.5
-#: One post among many says less than an account's only post: its odds fall as this power of their number.
-POSTS_POWER = 0.35
+#: Whoever lives in one of these lives in its city, and needs no other clue.
+CITY_STATES = {
+    "GI": "Gibraltar",
+    "HK": "Hong Kong",
+    "MC": "Monaco",
+    "MO": "Macau",
+    "SG": "Singapore",
+    "VA": "Vatican City",
+}
 
 
 @dataclass(frozen=True)
@@ -42,19 +50,24 @@ class Candidates:
     features: Floats
     worth: Floats
 
-    def probabilities(self, weights: Iterable[float] = WEIGHTS.values(), agreement: float = AGREEMENT) -> Floats:
-        """That each is the home city, if the country is right."""
+    def odds(self, weights: Iterable[float] = WEIGHTS.values(), agreement: float = AGREEMENT) -> Floats:
+        """Of each against "none of them"."""
         odds = np.bincount(self.row, self.worth * np.exp((self.features * list(weights)).sum(axis=1)))
-        odds *= np.exp(agreement * (self.kinds - 1))
+        return odds * np.exp(agreement * (self.kinds - 1))
+
+    def probabilities(self) -> Floats:
+        """That each is the home city, if the country is right."""
+        odds = self.odds()
         return odds / (1 + np.bincount(self.account, odds)[self.account])
 
 
 def find_cities(model: Model, assessment: Assessment) -> pl.Series:
     """The city of each account, inside its likeliest country; null where the evidence supports none."""
     cities = np.full(assessment.batch.size, None)
-    if (candidates := find_candidates(model, assessment)) is not None:
+    country = likely_countries(assessment)
+    if (candidates := find_candidates(model, assessment.batch, country)) is not None:
         account = candidates.account
-        probability = candidates.probabilities() * assessment.probabilities[account, assessment.best[account]]
+        probability = candidates.probabilities() * assessment.probabilities[account, country[account]]
         best = best_of_runs(account, probability)
         best = best[(probability[best] >= FILLED_FROM) & candidates.lasting[best]]
         cities[account[best]] = candidates.city[best]
@@ -63,12 +76,20 @@ def find_cities(model: Model, assessment: Assessment) -> pl.Series:
         city = fact.city.to_numpy()
         stated = (fact.country == assessment.best[fact.account]) & city.astype(bool)
         cities[fact.account[stated]] = city[stated]
+    for code, name in CITY_STATES.items():
+        cities[country == POSITION[code]] = name
     return pl.Series(cities.tolist(), dtype=pl.String)
 
 
-def find_candidates(model: Model, assessment: Assessment) -> Candidates | None:
-    """The cities that geotags and text name inside each account's likeliest country, if there are any."""
-    batch, country = assessment.batch, assessment.best
+def likely_countries(assessment: Assessment) -> Ints:
+    """The likeliest country of each account; NOWHERE where it is too doubtful for any clue to give a city."""
+    best = assessment.best
+    probability = assessment.probabilities[np.arange(len(best)), np.where(best == NOWHERE, 0, best)]
+    return np.where(probability >= FILLED_FROM, best, NOWHERE)
+
+
+def find_candidates(model: Model, batch: Batch, country: Ints) -> Candidates | None:
+    """The cities that geotags and text name inside each account's country, if there are any."""
     found = [mentioned(batch, country, each) for each in model.extractors if isinstance(each, BioPlaces | PostPlaces)]
     clues = [each for each in (*found, tagged(batch, country)) if each is not None and len(each.account)]
     if not clues:
@@ -86,7 +107,7 @@ def find_candidates(model: Model, assessment: Assessment) -> Candidates | None:
     if (in_post := post >= 0).any():
         ages, dated = _ages(batch, np.arange(len(batch.post_account)), batch.post_account)
         age = ages[post[in_post]]
-        worth[in_post] = _worth(batch, account[in_post], series[in_post], age)
+        worth[in_post] = _worth(series[in_post], age)
         span = _span(row[in_post], age, len(first))
         timeline = _span(batch.post_account[dated], ages[dated], batch.size)[account[first]]
         # One geotag may be all that an export holds; one caption is a passing mention.
@@ -95,13 +116,12 @@ def find_candidates(model: Model, assessment: Assessment) -> Candidates | None:
     return Candidates(account[first], city[first], kinds, lasting, row, features, worth)
 
 
-def _worth(batch: Batch, account: Ints, series: Ints, age: Floats) -> Floats:
+def _worth(series: Ints, age: Floats) -> Floats:
     """In time order within a series of clues, a post counts for the days since the one before."""
     order = np.lexsort((age, series))
     gap = np.empty(len(order))
     gap[order] = np.where(run_starts(series[order]), STAY_DAYS, np.diff(age[order], prepend=0))
-    posts = np.bincount(batch.post_account)[account]
-    return np.minimum(gap / STAY_DAYS, 1) * 0.5 ** (age / HALF_LIFE_DAYS) / posts**POSTS_POWER
+    return np.minimum(gap / STAY_DAYS, 1) * 0.5 ** (age / HALF_LIFE_DAYS)
 
 
 def _span(group: Ints, age: Floats, groups: int) -> Floats:

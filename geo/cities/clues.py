@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from extractors.batch import Batch, Field
 from extractors.context import HASHTAG, HOME, ORIGIN, TRIP, read_context
-from extractors.core.arrays import Bools, Floats, Ints, run_starts
-from extractors.core.countries import INHABITANTS, to_positions
+from extractors.core.arrays import Bools, Floats, Ints, run_starts, spread
+from extractors.core.countries import INHABITANTS, NOWHERE, to_positions
 from extractors.evidence import best_of_runs
 from extractors.geotags import place_tags
 from extractors.mentions import Mentions
+from extractors.phrases import Phrases, read_list
 from extractors.place_names import BioPlaces, PostPlaces, find_places
 from extractors.places.gazetteer import REGION, load_gazetteer
 from extractors.places.resolver import Resolver
@@ -23,30 +25,36 @@ Names = NDArray[np.object_]
 PROFILE, CAPTION, GEOTAG = KINDS = range(3)
 #: Log-odds that a clue names the home city, given the country. `benchmarks/cities.py --fit` estimates them.
 WEIGHTS = {
-    "profile": -0.89,
-    "caption": -2.0,
-    "geotag": 1.29,
-    "reliability": 0.13,  # the extractor's log-odds that the mention is telling
-    "place_odds": 0.27,  # the gazetteer's, that the word is meant as a place
-    "town_share": 1.89,  # log of the chance that the name means this town, not a namesake or a region
-    "home_cue": 1.3,
-    "region_follows": 0.31,  # `Salem, OR`
-    "closes_phrase": 0.23,  # unlike `Chicago Cubs`
+    "profile": -0.79,
+    "caption": -1.89,
+    "geotag": 1.27,
+    "reliability": 0.19,  # the extractor's log-odds that the mention is telling
+    "place_odds": 0.26,  # the gazetteer's, that the word is meant as a place
+    "town_share": 1.41,  # log of the chance that the name means this town, not a namesake or a region
+    "home_cue": 1.29,
+    "region_follows": 0.32,  # `Salem, OR`
+    "closes_phrase": 0.15,  # unlike `Chicago Cubs`
+    "fandom": -0.59,  # this and the next two: a word of company.txt is near
+    "studies": -0.56,
+    "local_body": 1.21,
+    "other_posts": -0.12,  # log of the account's posts: one among many says less than an only one
     "named_first": 0.05,
-    "in_name": -0.54,
-    "in_link": 0.79,  # or in the handle, as local businesses have it
-    "hashtag": 0.52,
-    "inside_a_word": -0.63,
-    "share_of_country": 0.83,  # log10 of the city's percentage of the country's people
-    "size_in_profile": -0.29,  # log10 of the city's millions: people pass through small places more than live there
-    "size_in_caption": 0.31,
-    "size_in_geotag": 0.98,
+    "in_name": -0.68,
+    "in_link": 0.65,  # or in the handle, as local businesses have it
+    "hashtag": 0.45,
+    "inside_a_word": -0.59,
+    "share_of_country": 1.0,  # log10 of the city's percentage of the country's people
+    "size_in_profile": -0.28,  # log10 of the city's millions: people pass through small places more than live there
+    "size_in_caption": 0.18,
+    "size_in_geotag": 1.01,
 }
 #: A region named right after a town makes the namesake in that region this much likelier.
 _REGION_FACTOR = 1e4
 #: Smaller towns count as this large.
 _SMALL_TOWN = 20_000
 _SUREST = 0.99
+#: Words this far from a town are its company: enough for `fan of the Chicago Cubs`.
+_NEAR_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -90,7 +98,12 @@ def tagged(batch: Batch, country: Ints) -> Clues | None:
         people[named] = [known.get(key, 0) for key in zip(country[account[named]].tolist(), towns, strict=True)]
 
     kept = np.flatnonzero(city.astype(bool))
-    features = _table(len(kept), geotag=True, size_in_geotag=_size(people[kept]))
+    features = _table(
+        len(kept),
+        geotag=True,
+        size_in_geotag=_size(people[kept]),
+        other_posts=_log_posts(batch)[account[kept]],
+    )
     kind, declared = np.full(len(kept), GEOTAG), np.zeros(len(kept), dtype=bool)
     return Clues(account[kept], city[kept], kind, post[kept], declared, features)
 
@@ -104,6 +117,10 @@ def _city_sizes() -> dict[tuple[int, str], int]:
     cities = cities[np.argsort(people[cities])]
     keys = zip(gazetteer.place_country[cities].tolist(), gazetteer.place_names(cities).to_list(), strict=True)
     return dict(zip(keys, people[cities].tolist(), strict=True))
+
+
+def _log_posts(batch: Batch) -> Floats:
+    return np.log(np.bincount(batch.post_account, minlength=batch.size).clip(1))
 
 
 def _size(people: Ints) -> Floats:
@@ -120,7 +137,7 @@ def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) ->
     away = (before == ORIGIN) | (before == TRIP) | (before != HOME) & ((after == ORIGIN) | (after == TRIP))
     inside = gazetteer.reading_country[believed.reading] == country[account]
     # `London, Ontario` is too rare a reading to be believed, so any reading will do where a name follows.
-    followed = batch.once(_name_at)[believed.mentions.end_word] >= 0
+    followed = (batch.once(_name_at)[believed.mentions.end_word] >= 0) & (country[account] != NOWHERE)
     rows = np.flatnonzero((inside | followed) & ~away & (field != Field.GEOTAG) & (field != Field.COMMENT))
     if not len(rows):
         return None
@@ -148,6 +165,8 @@ def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) ->
         home_cue=at_home,
         region_follows=region_follows,
         closes_phrase=ends_passage | (context.sign_before.take(found.end_word, mode="clip") != 0),
+        **_company(batch, found, passage),
+        other_posts=_log_posts(batch)[account] * in_caption,
         named_first=named_first,
         in_name=field == Field.NAME,
         in_link=(field > Field.BIO) & ~in_caption,
@@ -160,6 +179,25 @@ def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) ->
     kind, post = np.where(in_caption, CAPTION, PROFILE), batch.passage_post[passage]
     declared = ~in_caption | (before[rows] == HOME)
     return Clues(account, gazetteer.place_names(city).to_numpy(), kind, post, declared, features)
+
+
+def _company(batch: Batch, found: Mentions, passage: Ints) -> dict[str, Bools]:
+    """For each head of company.txt, whether one of its words stands near each mention."""
+    words, heads, head = _company_list()
+    first = np.maximum(found.first_word - _NEAR_WORDS, batch.text.first_word[passage])
+    end = np.minimum(found.end_word + _NEAR_WORDS, batch.text.first_word[passage + 1])
+    mention, word = spread(first, end - first)
+    which, listed = words.find(batch.text.word_hashes[word])
+    near = np.zeros((len(heads), len(passage)), dtype=bool)
+    near[head[listed], mention[which]] = True
+    return dict(zip(heads, near, strict=True))
+
+
+@cache
+def _company_list() -> tuple[Phrases, list[str], Ints]:
+    lists = dict(read_list(Path(__file__).with_name("company.txt")))
+    head = np.repeat(np.arange(len(lists)), [len(words) for words in lists.values()])
+    return Phrases([word for words in lists.values() for word in words]), list(lists), head
 
 
 def _towns(batch: Batch, found: Mentions, country: Ints) -> tuple[Ints, Floats, Bools]:

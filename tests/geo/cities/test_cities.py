@@ -35,6 +35,10 @@ CASES = {
     "only the holiday tagged": ("FR", {"posts": posts(ALL_YEAR, text="Bonjour") + posts(HOLIDAY, **NICE)}, ""),
     "a stated location over the bio": ("FR", {"location": "Lyon, France", "bio": "based in Paris"}, "Lyon"),
     "an address over the location": ("FR", {"location": "Lyon", "address": "Marseille, France"}, "Marseille"),
+    "a city state": ("SG", {}, "Singapore"),
+    "a district of a city state": ("HK", {"location": "Sha Tin, Hong Kong"}, "Hong Kong"),
+    "a former student": ("US", {"bio": "Boston University alum"}, ""),
+    "a local paper": ("US", {"bio": "Boston news and weather"}, "Boston"),
     "nothing": ("FR", {}, ""),
 }
 
