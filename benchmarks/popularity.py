@@ -2,7 +2,7 @@
 
     python benchmarks/popularity.py FOLDER [TABLE ...]
 
-FOLDER holds the Parquet files that the page names. Without TABLE, all are made, which takes about half an hour.
+FOLDER holds the Parquet files that the page names. Without TABLE, all are made, which takes about a quarter of an hour.
 """
 
 import sys
@@ -34,7 +34,7 @@ def lift(folder: Path) -> Tables:
 
 
 def lift_grid(folder: Path) -> Tables:
-    note, table = _scores(popularity.lift(folder / "instagram_posts.parquet", monte_carlo=2))
+    note, table = _scores(popularity.lift(folder / "instagram_posts.parquet", method="xgb-ip", monte_carlo=2))
     yield note, table.pivot("method", index=["k", "delta"], values="balanced_accuracy")
 
 
@@ -50,9 +50,9 @@ def _facebook(folder: Path) -> Timeline:
 
 
 def embeddings(folder: Path) -> Tables:
-    """A tuned DNN on each embedding, for every eighth page."""
+    """A tuned DNN on each embedding, for every thirteenth page."""
     frame = _facebook(folder).frame
-    holdout = Holdout(Timeline(frame.filter(pl.col("owner").rle_id() % 8 == 0)))
+    holdout = Holdout(Timeline(frame.filter(pl.col("owner").rle_id() % 13 == 0)))
     rows = []
     for name in (name for name in EMBEDDINGS if not name.startswith("file")):
         (model,) = train(holdout.training, ["dnn"], Embedding(name, epochs=10))

@@ -10,6 +10,19 @@ import click
 from geo.cli.files import Command, _mapping, output_option, say
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+#: What a saved model would silently ignore.
+_TRAINING_OPTIONS = (
+    "method",
+    "compare",
+    "scores",
+    "monte_carlo",
+    "spark",
+    "observed",
+    "groups",
+    "embedding",
+    "vectors",
+    "epochs",
+)
 
 
 @click.group("popularity")
@@ -125,6 +138,12 @@ def _run(
     run = getattr(popularity, name)
     if scores and output and scores.resolve() == output.resolve():
         raise click.UsageError("--scores and --output name the same file")
+    if options["model"]:
+        _refuse_training_options()
+    if report:
+        from geo.page import check_folder
+
+        check_folder(report)
     # Made first, so that a name that will not do is refused before the training.
     inputs = [*sources, *filter(None, (options.get("graph"), options.get("vectors")))]
     predictions, scores_writer = TableWriter(output, inputs), TableWriter(scores, inputs) if scores else None
@@ -142,6 +161,15 @@ def _run(
     if report:
         say(f"Wrote {result.report(report)}")
     say(result.summary)
+
+
+def _refuse_training_options() -> None:
+    context = click.get_current_context()
+    for name in _TRAINING_OPTIONS:
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.ClickException(
+                f"with --model nothing is trained or scored; leave out --{name.replace('_', '-')}"
+            )
 
 
 def _show(evaluation: Any) -> None:

@@ -52,7 +52,7 @@ def _table(file: Any, columns: Mapping[str, str], alone: bool) -> Rows:
     """A table with a row per post keeps its own columns. Anything else may be an export."""
     rows = Rows.read(file, FIELDS)
     chosen = {field: column for field, column in columns.items() if alone or find_column(rows.frame, column)}
-    rows = Rows(rows.frame, rows.name, FIELDS, chosen)
+    rows = Rows(_without_hidden_likes(rows.frame), rows.name, FIELDS, chosen)
     if file != "-" and not (rows.find("time") and rows.find("likes")):
         # If it is no export either, the table's own message about the missing column is the useful one.
         with suppress(GeoError):
@@ -60,6 +60,12 @@ def _table(file: Any, columns: Mapping[str, str], alone: bool) -> Rows:
             if (posts := read_posts(file, say=notes.append))["likes"].count():
                 return Rows(posts, rows.name, FIELDS)
     return rows
+
+
+def _without_hidden_likes(frame: pl.DataFrame) -> pl.DataFrame:
+    """Apify writes -1 where the owner hides the count. In any other column, a negative count is a mistake."""
+    likes = pl.col("^likesCount$")
+    return frame.with_columns(pl.when(likes.cast(pl.String) != "-1").then(likes))
 
 
 def _posts(rows: Rows) -> pl.DataFrame:
