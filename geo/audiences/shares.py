@@ -27,9 +27,9 @@ _MOST_PER_CLEAR_CASE = 8.0
 _FADES_BELOW = 1.0
 #: Each audience is taken to hold this many more people, spread like the population.
 _PRIOR_PEOPLE = 1.0
-#: The model's errors do not average out, so an interval reaches down and up by these multiples of the share in doubt.
-#: Like the figures above, they were chosen on mixes drawn from the shipped model's test split.
-_TOO_MANY, _TOO_FEW = 1.4, 2.0
+#: The model's errors do not average out, so an interval reaches either way by this multiple of the share in doubt.
+#: Like the figures above, it was chosen on mixes drawn from the shipped model's test split.
+_DOUBT_REACH = 1.75
 #: Even a clear case is sometimes wrong, so the lower end leaves out one person and this share of the audience.
 _MISPLACED = 0.004
 #: The normal quantile of a two-sided 90% interval.
@@ -73,8 +73,8 @@ def estimate_shares(members: sparse.csr_array, probabilities: sparse.csr_array, 
         size = sampled[audience]
         low = sampling_interval(np.maximum(share - 1 / size - _MISPLACED, 0), size)[0]
         high = sampling_interval(share, size)[1]
-        low = np.maximum(share - np.hypot(share - low, _TOO_MANY * doubt), 0)
-        high = np.minimum(share + np.hypot(high - share, _TOO_FEW * doubt), 1)
+        low = np.maximum(share - np.hypot(share - low, _DOUBT_REACH * doubt), 0)
+        high = np.minimum(share + np.hypot(high - share, _DOUBT_REACH * doubt), 1)
         yield Shares(audience, country, share, low, high, people[audience])
 
 
