@@ -11,6 +11,7 @@ from extractors.core.countries import to_positions
 from extractors.core.errors import GeoError
 from geo.audiences.follows import account_key
 from geo.files import find_column, to_countries
+from geo.files.cells import nulls, to_ids, to_texts
 from geo.tables import side_table
 
 
@@ -26,14 +27,10 @@ class Overrides:
         if account is None or country is None:
             raise GeoError(f"{name}: needs the columns account and country; found {', '.join(given.columns)}")
         note = find_column(given, "note", "notes", "comment")
-        table = given.with_row_index("line", 1).select(
-            "line",
-            key=account_key(given[account]),
-            typed=pl.col(country).cast(pl.String).str.strip_chars(),
-            country=to_countries(given[country]),
-            note=pl.col(note).cast(pl.String) if note else pl.lit(None, pl.String),
-        )
-        table = table.filter(pl.col("typed") != "")
+        countries, notes = to_texts([given[country], given[note] if note else nulls(pl.String, given.height)])
+        keys = account_key(to_ids(given[account]))
+        table = pl.DataFrame({"key": keys, "typed": countries, "country": to_countries(countries), "note": notes})
+        table = table.with_row_index("line", 1).drop_nulls("typed")
         for line, key, typed, *_ in table.filter(pl.any_horizontal(pl.col("key", "country").is_null())).head(1).rows():
             fault = f"{typed!r} is not a country; give a code such as DE" if key else "the account is missing"
             raise GeoError(f"{name}: row {line}: {fault}")
