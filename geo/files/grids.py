@@ -61,7 +61,7 @@ def delimited_chunks(source: Source, faults: Faults, known: Collection[str]) -> 
             top.append(line)
         words = [[cell.strip('"\r\n ') for cell in _ANY_DELIMITER.split(line[:_HEADER_SAMPLE])] for line in top]
         lines = top[find_header(words, known) :]
-        delimiter = _delimiter(lines[0])
+        delimiter = _delimiter(lines[0][:_HEADER_SAMPLE].rstrip("\r\n"), known)
         blocks = _Parser(source.name, delimiter, faults).blocks(lines, text)
         first = next(filter(None, blocks), [[""]])
         header = Objects(first[0], Origin(Faults(source.name), np.zeros(len(first[0]), dtype=int))).verbatim()
@@ -69,11 +69,12 @@ def delimited_chunks(source: Source, faults: Faults, known: Collection[str]) -> 
         yield from _chunks(names, chain([first[1:]], blocks), faults, delimiter)
 
 
-def _delimiter(header: str) -> str:
+def _delimiter(header: str, known: Collection[str]) -> str:
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
+    # A column may be called `IG | TikTok`, so the delimiter that sets our own names apart is preferred.
+    sniffer.preferred = sorted(_DELIMITERS, key=lambda each: -count_known(header.split(each), known))
     # The added comma is the last choice, and the only one in a file of one column.
-    return sniffer.sniff(header[:_HEADER_SAMPLE].rstrip("\r\n") + ",", _DELIMITERS).delimiter
+    return sniffer.sniff(header + ",", _DELIMITERS).delimiter
 
 
 def _filled(rows: list[Row]) -> list[Row]:

@@ -64,6 +64,13 @@ def test_a_code_page_is_read_and_named(bio, encoding, save, read, said):
     assert (f"read as {encoding}" in said[0]) == (encoding != "utf-8")
 
 
+@pytest.mark.parametrize("delimiter", ",;\t|")
+def test_a_column_name_may_hold_the_other_delimiters(delimiter, save, read):
+    name = "IG | TikTok; city, region, country".replace(delimiter, "")
+    text = delimiter.join(["account", name, "bio\na", "x", "Kuchen\n"])
+    assert read(save(text), strict=True) == [{"account": "a", "bio": "Kuchen"}]
+
+
 def test_after_a_megabyte_of_ascii_an_accent_is_utf8_or_a_reported_fault(save, read, said):
     text = "account;bio\n" + f"a;{'plain words ' * 100}\n" * 1000 + "b;Malmö\n"
     assert read(save(text), strict=True)[-1]["bio"] == "Malmö"
