@@ -1,6 +1,7 @@
 """Who follows whom, as a sparse matrix, and the audience signal that follows from it."""
 
 import logging
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,24 +94,40 @@ def thin_out(probabilities: Floats, has_evidence: Bools, smallest: float = SMALL
     return sparse.csr_array(probabilities * ((probabilities >= smallest) & has_evidence[:, None]))
 
 
+class _Rows:
+    """People by countries, grown in place. Stacking the batches at the end would take twice the memory."""
+
+    def __init__(self) -> None:
+        self._data, self._indices, self._lengths = array("f"), array("i"), array("i", [0])
+
+    def __len__(self) -> int:
+        return len(self._lengths) - 1
+
+    def append(self, rows: sparse.csr_array) -> None:
+        for held, more in (self._data, rows.data), (self._indices, rows.indices), (self._lengths, np.diff(rows.indptr)):
+            held.frombytes(more.astype(held.typecode).tobytes())
+
+    def matrix(self) -> sparse.csr_array:
+        starts = np.cumsum(self._lengths, dtype=sparse.get_index_dtype(maxval=len(self._data)))
+        return sparse.csr_array((np.asarray(self._data), np.asarray(self._indices), starts), (len(self), len(CODES)))
+
+
 class FollowerCountries:
     """One step over the graph. Followers are judged before the graph is looked at, so no guess comes back."""
 
     def __init__(self, follows: Follows, judged: Iterable[Judged]) -> None:
         """Of accounts with the same id, the first that could be placed counts."""
         self._follows, is_follower = follows, follows.is_follower()
-        nodes, rows = [np.zeros(0, dtype=int)], [sparse.csr_array((0, len(CODES)), dtype=np.float32)]
+        self._row, rows = np.full(len(is_follower), -1, dtype=np.int32), _Rows()
         for ids, probabilities in judged:
             node = follows.nodes(ids)
-            placed = np.flatnonzero(is_follower[node] & (np.diff(probabilities.indptr) > 0))
-            nodes.append(node[placed])
-            rows.append(probabilities[placed])
-        node, first = np.unique(np.concatenate(nodes), return_index=True)
+            new = np.flatnonzero(is_follower[node] & (self._row[node] < 0) & (np.diff(probabilities.indptr) > 0))
+            node, first = np.unique(node[new], return_index=True)
+            self._row[node] = len(rows) + np.arange(len(node))
+            rows.append(probabilities[new[first]])
         #: The followers who could be placed, by countries.
-        self.countries = sparse.vstack(rows, format="csr")
-        self._row = np.full(len(is_follower), -1, dtype=np.int32)
-        self._row[node] = first
-        self.listed, self.placed = int(is_follower.sum()), len(node)
+        self.countries = rows.matrix()
+        self.listed, self.placed = int(is_follower.sum()), len(rows)
         if not self.placed:
             _LOG.warning(
                 f"{follows.name}: no follower could be placed; each needs a row among the accounts, with the same id"
