@@ -1,8 +1,9 @@
-"""Print the figures of docs/audiences.md, for the shipped model.
+"""Print the tables of docs/audiences.md, for the shipped model.
 
-    python benchmarks/audiences.py CORPUS_FOLDER [--scale]
+    python benchmarks/audiences.py CORPUS_FOLDER [--test-split | --scale]
 
-`--scale` instead times both commands, and takes their peak memory, on one and on ten million edges.
+`--test-split` draws the mixes from the test split of the training corpus, on which constants may be tuned.
+`--scale` takes CPU time and peak memory on one and on ten million edges.
 """
 
 import os
@@ -18,13 +19,22 @@ import polars as pl
 import geo
 from extractors.core.countries import CODES
 from extractors.mix import INSTAGRAM
+from geo.audiences.follows import FollowerCountries, Follows, thin_out
+from geo.audiences.shares import FAINTEST, estimate_shares
+from geo.files import load_accounts
+from geo.files.limits import BATCH_ACCOUNTS
+from geo.labels.labeller import Labeller
+from geo.model.splits import Splits
+from geo.model.store import load_model
 
 SIZES, MIXES_OF_A_KIND = (50, 200, 1000), 20
 #: A mix is built around countries with at least this many accounts to draw from.
 ENOUGH_ACCOUNTS = 40
 #: A country with this share matters to an advertiser.
 NOTABLE = 0.05
-ACCOUNTS_AT_SCALE = 1_000_000
+EDGES, EDGES_AN_ACCOUNT = 10_000_000, 20
+#: Ids are as long as Twitter's.
+FIRST_ID = 10**17
 
 
 def draw_mix(kind: str, counts: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -60,29 +70,33 @@ def shares_of(drawn: pl.DataFrame, column: str) -> pl.DataFrame:
 
 
 def score_mixes(title: str, drawn: pl.DataFrame, people: pl.DataFrame, estimate: pd.DataFrame) -> None:
-    """Against counting the confident answers for `people`. An error is half the sum of the differences in share."""
-    answers = pl.from_pandas(geo.predict(people, jobs=1)).select("account", "prediction")
+    """Against counting the answers for `people`. An error is half the sum of the differences in share."""
+    answers = pl.from_pandas(geo.predict(people, jobs=1)).select("account", "prediction", "best_guess")
     drawn, keys = drawn.join(answers, on="account"), ["account", "country"]
     table = pl.from_pandas(estimate).select(*keys, "share", "low", "high")
-    for column in ("country", "prediction"):
+    for column in ("country", "prediction", "best_guess"):
         table = table.join(shares_of(drawn, column), on=keys, how="full", coalesce=True)
     table = table.fill_null(0).join(drawn.select("size", account="blogger").unique(), on="account")
     truth, share = pl.col("country_share"), pl.col("share")
     holds = truth.is_between("low", "high")
     figures = [
-        *[(each - truth).abs().sum() / 2 / pl.n_unique("account") for each in (pl.col("prediction_share"), share)],
+        *[
+            (pl.col(each) - truth).abs().sum() / 2 / pl.n_unique("account")
+            for each in ("prediction_share", "best_guess_share", "share")
+        ],
         holds.filter(share > 0).mean(),
         holds.filter((share >= NOTABLE) | (truth >= NOTABLE)).mean(),
         (pl.col("high") - pl.col("low")).filter(share >= NOTABLE).mean(),
     ]
     for size, rows in [*[(f"{size:,}", table.filter(size=size)) for size in SIZES], ("all", table)]:
-        counting, error, listed, notable, width = (rows.select(each).item() * 100 for each in figures)
-        print(f"| {title} | {size} | {counting:.1f} | {error:.1f} | {listed:.0f}% | {notable:.0f}% | {width:.0f} |")
+        *errors, listed, notable, width = (rows.select(each).item() * 100 for each in figures)
+        cells = [title, size, *[f"{each:.1f}" for each in errors], f"{listed:.0f}%", f"{notable:.0f}%", f"{width:.0f}"]
+        print(f"| {' | '.join(cells)} |")
 
 
 def mixes(dev: pl.DataFrame) -> None:
-    print("| source | people | error of counting | error | intervals that hold | those from 5% up | their width |")
-    print("|---|---|---|---|---|---|---|")
+    errors = "error: confident answers | error: best guesses | error: `geo audience`"
+    print(f"| source | people | {errors} | intervals that hold | from 5% up | width |\n{'|---' * 8}|")
     drawn = draw_audiences(dev)
     people = drawn.unique("account", maintain_order=True).select(dev.columns)
     follows = drawn.select(account="blogger", follower="account")
@@ -94,9 +108,18 @@ def mixes(dev: pl.DataFrame) -> None:
     score_mixes("commenters", drawn, people.select("account", captions=text), geo.audience(bloggers, jobs=1))
 
 
+def test_split(corpus: Path) -> pl.DataFrame:
+    """Like `twitter_dev`: users of the random stream, labelled from a location that is then removed."""
+    profiles = pl.read_parquet(corpus / "twitter_profiles.parquet").filter(sample="random")
+    profiles = profiles.filter(Splits.of(profiles["account"]).test)
+    labelled = profiles.with_columns(Labeller()(profiles.select("location"))["country"])
+    return labelled.drop_nulls("country").drop("location", "sample")
+
+
 def signal_row(title: str, answers: pd.DataFrame, truth: pl.Series) -> None:
     right, answered = answers["best_guess"] == truth.to_numpy(), answers["prediction"].notna()
-    print(f"| {title} | {len(truth):,} | {right.mean():.1%} | {answered.mean():.1%} | {right[answered].mean():.1%} |")
+    accuracy = f"{right[answered].mean():.1%}" if answered.any() else ""
+    print(f"| {title} | {len(truth):,} | {right.mean():.1%} | {answered.mean():.1%} | {accuracy} |")
 
 
 def twitter_gain(corpus: Path, dev: pl.DataFrame) -> None:
@@ -136,31 +159,50 @@ def lastfm(corpus: Path) -> None:
     print(f"\nOf {len(alone):,} LastFM users with no friend who states a country, {alone.count():,} got a guess.")
 
 
+def ids(numbers: np.ndarray) -> pl.Series:
+    return pl.Series(numbers + FIRST_ID).cast(pl.String)
+
+
+def write_graph(path: str, followers: np.ndarray, bloggers: int) -> None:
+    """A random graph in which a few accounts have most of the followers."""
+    blogger = (np.random.default_rng(0).random(len(followers)) ** 4 * bloggers).astype(int)
+    pl.DataFrame({"account": blogger + FIRST_ID, "follower": followers + FIRST_ID}).write_csv(path)
+
+
 def scale(corpus: Path) -> None:
-    """Real profiles under new ids, and a random graph in which a few accounts have most of the followers."""
-    profiles, random = pl.read_parquet(corpus / "twitter_profiles.parquet"), np.random.default_rng(0)
-    print("| command | accounts | edges | CPU seconds | peak memory |\n|---|---|---|---|---|")
+    """Real profiles under new ids."""
+    profiles, random = pl.read_parquet(corpus / "twitter_profiles.parquet"), np.random.default_rng(1)
+    print("| job | accounts | edges | CPU seconds | peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         accounts, follows, output = (f"{folder}/{name}" for name in ("accounts.parquet", "follows.csv", "out.parquet"))
-        for count in (ACCOUNTS_AT_SCALE // 10, ACCOUNTS_AT_SCALE):
-            ids = (pl.int_range(count, eager=True) + 10**17).cast(pl.String)
-            profiles[np.arange(count) % len(profiles)].with_columns(account=ids).write_parquet(accounts)
-            blogger, follower = (
-                (random.random(10 * count) ** 4 * count).astype(int),
-                random.integers(0, count, 10 * count),
-            )
-            pl.DataFrame({"account": ids.gather(blogger), "follower": ids.gather(follower)}).write_csv(follows)
-            for command in ("predict", "audience"):
-                seconds, memory = measure(["geo", command, accounts, "--follows", follows, "--jobs", "1", "-o", output])
-                print(f"| `geo {command}` | {count:,} | {10 * count:,} | {seconds:.0f} | {memory:.1f} GB |", flush=True)
+        for edges in (EDGES // 10, EDGES):
+            rows = np.arange(edges // EDGES_AN_ACCOUNT)
+            profiles[rows % len(profiles)].with_columns(account=ids(rows)).write_parquet(accounts)
+            write_graph(follows, random.integers(0, len(rows), edges), len(rows))
+            for name in ("predict", "audience"):
+                command = ["geo", name, accounts, "--follows", follows, "--jobs", "1", "-o", output]
+                measure(f"`geo {name}` | {len(rows):,} | {edges:,}", command)
+        write_graph(follows, np.arange(EDGES), BATCH_ACCOUNTS)
+        command = [sys.executable, __file__, str(corpus), "--distinct", follows]
+        measure(f"audiences of followers already placed | {EDGES:,} | {EDGES:,}", command)
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """CPU seconds and gigabytes."""
+def distinct_followers(corpus: Path, path: str) -> None:
+    """The worst case for memory, a follower for each edge. One batch's probabilities stand for those of every batch."""
+    follows = Follows.read(path)
+    assessment = load_model().assess(load_accounts(corpus / "twitter_dev.parquet"), INSTAGRAM)
+    rows = thin_out(assessment.probabilities, assessment.has_evidence, FAINTEST)
+    batch = np.arange(rows.shape[0])
+    followers = FollowerCountries(follows, ((ids(batch + start), rows) for start in range(0, EDGES, len(batch))))
+    for _ in estimate_shares(followers.of(follows.bloggers), followers.countries, INSTAGRAM):
+        pass
+
+
+def measure(title: str, command: list[str]) -> None:
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     if status:
-        sys.exit(f"{command[1]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+        sys.exit(f"{' '.join(command)} failed")
+    print(f"| {title} | {usage.ru_utime + usage.ru_stime:.0f} | {usage.ru_maxrss * 1024 / 1e9:.1f} GB |", flush=True)
 
 
 def main(corpus: Path) -> None:
@@ -172,4 +214,14 @@ def main(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    (scale if "--scale" in sys.argv[2:] else main)(Path(sys.argv[1]))
+    match sys.argv[1:]:
+        case [given]:
+            main(Path(given))
+        case [given, "--test-split"]:
+            mixes(test_split(Path(given)))
+        case [given, "--scale"]:
+            scale(Path(given))
+        case [given, "--distinct", graph]:
+            distinct_followers(Path(given), graph)
+        case _:
+            sys.exit(__doc__)
