@@ -20,11 +20,13 @@ def name_tables(atlas: Atlas, corpus: Path) -> dict[str, pl.DataFrame]:
     places, spellings, non_places = atlas.frame(), atlas.spellings(), read_items("non_places")
     senses = tables.senses_of(spellings, places)
     fixed = {**tables.place_tables(places), "prefixes": tables.prefix_table(spellings, places, non_places)}
-    locations, prose = usage.read_profiles(corpus)
+    profiles, prose = usage.read_profiles(corpus)
     ordinary = usage.ordinary_words(prose)
     with TemporaryDirectory() as draft:
         tables.write(fixed | tables.name_tables(senses.with_columns(alone=0.0, in_text=0.0), non_places), Path(draft))
-        senses = odds.weigh(usage.count(Gazetteer(Path(draft)), senses, locations, prose, ordinary))
+        gazetteer = Gazetteer(Path(draft))
+    senses = usage.count(gazetteer, senses, profiles["location"], prose, ordinary)
+    senses = odds.weigh(senses, *usage.witnesses(gazetteer, profiles))
     learnt = tables.name_tables(senses, non_places)
     words = vocabulary.word_table(ordinary)
     slips = vocabulary.misspelling_table(senses, learnt["names"], words)

@@ -91,7 +91,7 @@ class _World:
             within = self.town_country[_inside(polygon, lat, lon)]
             distance, town = self.towns.query(on_globe(polygon.centroid.y, polygon.centroid.x)[0])
             if len(within) and country not in within:
-                country = np.bincount(within).argmax()
+                country = int(np.bincount(within).argmax())
             elif not len(within) and distance < TERRITORY_KM and self.town_country[town] in undrawn:
                 country = self.town_country[town]
             if country != NOWHERE:

@@ -6,6 +6,7 @@ A name's odds compare the accounts expected to mean a place by it with those exp
 import numpy as np
 import polars as pl
 
+from data.gazetteer.namesakes import reweigh
 from data.gazetteer.sources import CODE, LISTED, MAIN, PREFERRED
 from data.gazetteer.spelling import read_items, script
 from data.gazetteer.tables import hashed
@@ -61,7 +62,7 @@ MOST_LOST_IN_TEXT, SHORTEST_SAFE, OFTEN_CONFIRMED = 1.5, 5, 0.25
 LETTERS_PER_CHARACTER = {"CJK": 3.0, "HANGUL": 2.2, "HIRAGANA": 1.3, "KATAKANA": 1.4}
 
 
-def weigh(senses: pl.DataFrame) -> pl.DataFrame:
+def weigh(senses: pl.DataFrame, bare: pl.DataFrame, placed: pl.DataFrame) -> pl.DataFrame:
     """The counted senses with their `weight` among their namesakes, and their name's log-odds `alone` and `in_text`."""
     expected = pl.col("weight") * pl.Series(_rates(senses)).gather(senses["country"])
     senses = _with_odds(_with_chance(senses.with_columns(expected=expected)))
@@ -71,7 +72,9 @@ def weigh(senses: pl.DataFrame) -> pl.DataFrame:
     per_account = pl.when(standing=CODE).then(CONFIRMED_CODE_WEIGHT).otherwise(CONFIRMED_WEIGHT)
     pull = ((pl.col("expected") + per_account * pl.col("confirmed")) * fame) ** DOMINANCE
     weight = pull * pl.when(standing=PREFERRED).then(PREFERENCE).otherwise(1)
-    return _inherit(_even_out(senses.with_columns(weight=weight)))
+    split = pl.col("hash").is_in(hashed(read_items("split")).implode())
+    senses = reweigh(senses.with_columns(weight=weight), bare.filter(~split), placed)
+    return _inherit(_even_out(senses, senses.filter(split)))
 
 
 def _rates(senses: pl.DataFrame) -> np.ndarray:
@@ -122,9 +125,8 @@ def _with_odds(senses: pl.DataFrame) -> pl.DataFrame:
     return senses.with_columns(alone=alone, in_text=in_text)
 
 
-def _even_out(senses: pl.DataFrame) -> pl.DataFrame:
+def _even_out(senses: pl.DataFrame, split: pl.DataFrame) -> pl.DataFrame:
     """Bring the second country of each listed split name close to the first."""
-    split = senses.filter(pl.col("hash").is_in(hashed(read_items("split")).implode()))
     totals = split.group_by("hash", "country").agg(pl.col("weight").sum()).sort("weight", descending=True)
     seconds = totals.group_by("hash").agg(
         pl.col("country").get(1), lift=(SPLIT_SHARE * pl.col("weight").first() / pl.col("weight").get(1)).clip(1)

@@ -28,6 +28,7 @@ from data.gazetteer.spelling import (
     script,
     scripts,
     shortened,
+    transcribed,
     untitled,
 )
 from extractors.core.countries import CODES, INHABITANTS, NAMES, POSITION
@@ -79,6 +80,8 @@ class Place:
             forms |= dict.fromkeys(shortened(name), standing)
         elif standing == LISTED:
             forms = dict.fromkeys(in_kana(name), MAIN) | forms
+        if self.country == POSITION["JP"] and standing <= MAIN and self.population >= KNOWN_ABROAD:
+            forms = dict.fromkeys(transcribed(untitled(name)), ALTERNATE) | forms
         for form, as_what in forms.items():
             self.names[form] = min(as_what, self.names.get(form, as_what))
 

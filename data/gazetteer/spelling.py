@@ -10,7 +10,7 @@ from babel import Locale, UnknownLocaleError
 from babel.languages import get_official_languages
 
 LISTS = Path(__file__).with_name("lists")
-SHORTEST_FAMILIAR, SHORTEST_KANA = 5, 3
+SHORTEST_FAMILIAR, SHORTEST_KANA, SHORTEST_TRANSCRIBED = 5, 3, 4
 
 
 def read_list(name: str) -> list[str]:
@@ -36,6 +36,20 @@ _CASE_ENDINGS = {"а": "еы", "я": "и", "ь": "ие", "": "еа"}
 _HIRAGANA = re.compile("[ぁ-ゖー]+")
 _LONG_VOWEL = re.compile("(?<=[おこごそぞとどのほぼぽもよょろゅ])[うお]")
 _TO_KATAKANA = {letter: letter + ord("ア") - ord("あ") for letter in range(ord("ぁ"), ord("ゖ") + 1)}
+# Unicode names the syllables as Kunrei spelling does; GeoNames follows Hepburn.
+_SYLLABLES = {
+    unicodedata.name(chr(letter)).split()[-1].lower(): chr(letter)
+    for letter in range(ord("あ"), ord("ん") + 1)
+    if "SMALL" not in unicodedata.name(chr(letter))
+}
+_SYLLABLES |= {"shi": "し", "chi": "ち", "tsu": "つ", "fu": "ふ", "ji": "じ"}
+_SYLLABLES |= {
+    onset + vowel: _SYLLABLES[onset.removesuffix("y") + "i"] + small
+    for onset in ("sh", "ch", "j", "ky", "gy", "ny", "hy", "by", "my", "ry")
+    for vowel, small in zip("auo", "ゃゅょ", strict=True)
+}
+_SYLLABLE = re.compile("|".join(sorted(_SYLLABLES, key=len, reverse=True)))
+_DOUBLED = re.compile(r"([kspt])(?=\1)|t(?=ch)")
 _ASIDE = re.compile(r"\s*[(\[（].*?[)\]）]")
 
 
@@ -78,6 +92,14 @@ def in_kana(name: str) -> Iterator[str]:
     if len(name) >= SHORTEST_KANA and _HIRAGANA.fullmatch(name):
         for form in (name, _LONG_VOWEL.sub("ー", name)):
             yield from (form, form.translate(_TO_KATAKANA))
+
+
+def transcribed(name: str) -> Iterator[str]:
+    """A Japanese name in Latin letters as it is typed in kana: Kurashiki is くらしき."""
+    name = name.lower().replace("ō", "ou").replace("ū", "uu")
+    kana = _SYLLABLE.sub(lambda syllable: _SYLLABLES[syllable[0]], _DOUBLED.sub("っ", name))
+    if name.isascii() and len(kana) >= SHORTEST_TRANSCRIBED:
+        yield from in_kana(kana)
 
 
 def script(name: str) -> str:

@@ -9,20 +9,26 @@ import numpy as np
 import polars as pl
 
 from extractors.core.characters import UNSPACED
+from extractors.core.countries import to_positions
 from extractors.core.text import Text
+from extractors.language import DETECTORS
 from extractors.places.gazetteer import Gazetteer
 from extractors.places.layout import COMMA, SPACE, capitals, separators
 
 FEWEST_ACCOUNTS = 5
 
 
-def read_profiles(corpus: Path) -> tuple[list[str], list[str]]:
-    """The location of each account that has one, and all else that each account wrote."""
+def read_profiles(corpus: Path) -> tuple[pl.DataFrame, list[str]]:
+    """The `location`, `language` and first `geotag` of accounts with a location, and what each account wrote."""
     files = [corpus / "twitter_profiles.parquet", corpus / "instagram_unlabelled.parquet"]
     posts = pl.col("posts").list.eval(pl.element().struct.field("text")).list.join("\n")
     written = pl.concat_str("name", "bio", posts, separator="\n", ignore_nulls=True).str.replace_all(r"http\S+", "")
     prose = [account for file in files for account in pl.read_parquet(file).select(written).to_series()]
-    return pl.read_parquet(files[0])["location"].drop_nulls().to_list(), prose
+    geotag = pl.col("posts").list.eval(pl.element().struct.field("country")).list.drop_nulls().list.first()
+    words = written.str.replace_all(r"[@#]\w+|[\p{C}\p{S}]+", " ")
+    stated = pl.read_parquet(files[0]).drop_nulls("location").select("location", geotag=geotag, words=words)
+    language = np.unique([DETECTORS["pycld2"](text)[0] for text in stated["words"]], return_inverse=True)[1]
+    return stated.select("location").with_columns(language=language, geotag=to_positions(stated["geotag"])), prose
 
 
 def _accounts(rows: pl.DataFrame, name: str, *keys: str) -> pl.DataFrame:
@@ -77,7 +83,7 @@ def _rarest_word(spellings: pl.Series, ordinary: pl.DataFrame) -> pl.Series:
 
 
 def count(
-    gazetteer: Gazetteer, senses: pl.DataFrame, locations: list[str], prose: list[str], ordinary: pl.DataFrame
+    gazetteer: Gazetteer, senses: pl.DataFrame, locations: pl.Series, prose: list[str], ordinary: pl.DataFrame
 ) -> pl.DataFrame:
     """The senses, with the accounts that have `confirmed` each by its region or country.
 
@@ -93,6 +99,18 @@ def count(
     for name, mentions in (("used", stated), ("bare", bare), ("talk", talked)):
         senses = senses.join(_accounts(mentions, name, "hash"), on="hash", how="left")
     return senses.with_columns(pl.col("confirmed", "used", "bare", "talk").fill_null(0))
+
+
+def witnesses(gazetteer: Gazetteer, profiles: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The profiles whose location is one well-used name, with its `hash`; and those that confirm their `country`."""
+    stated = _mentions(gazetteer, Text(profiles["location"]))
+    # A code's use in addresses says more than its few uses alone.
+    bare = stated.filter("whole", ~pl.lit(gazetteer.name_is_code[stated["name"].to_numpy()]))
+    bare = bare.filter(pl.len().over("hash") >= FEWEST_ACCOUNTS)
+    confirmed = _confirmed(gazetteer, stated).sort("account", "place").unique("account", keep="first")
+    country = gazetteer.place_country[confirmed["place"].to_numpy()]
+    placed = profiles[confirmed["account"]].with_columns(country=country)
+    return profiles[bare["account"]].with_columns(bare["hash"]), placed
 
 
 def ordinary_words(prose: list[str]) -> pl.DataFrame:

@@ -39,6 +39,9 @@ LONE_CODE_POWER = 0.5
 #: In `Langley, VA` the town is one that the gazetteer lacks, so its namesakes elsewhere keep only these odds. A place
 #: of this many people is known everywhere, and `London, NY` names two. A small one need have no known namesake there.
 QUALIFIED_ODDS, WORLD_CITY, SMALL_TOWN = -2.0, 900_000, 100_000
+#: A name followed by a state is its territory's if it means that this often, and a place in the state less often than
+#: the second figure: `Jersey, UK`.
+TERRITORY_SHARE, STATE_SHARE = np.log(0.25), np.log(0.15)
 _RULED_OUT = -20.0
 
 
@@ -69,9 +72,10 @@ def weigh(named: Named, marks: Marks) -> Candidates:
     place, log_share = gazetteer.sense_place.take(sense), gazetteer.sense_log_share.take(sense)
     log_share = _evened_for_lone_codes(named, name, log_share)
     foreign = ~gazetteer.sense_is_primary.take(sense) & ~gazetteer.sense_is_code.take(sense)
-    abroad = named.japanese.take(name) & (gazetteer.place_country.take(place) != POSITION["JP"])
+    abroad = (named.home.take(name) != NOWHERE) & (gazetteer.place_country.take(place) != named.home.take(name))
     own = named.odds.take(name) + log_share + FOREIGN_NAME_IN_PHRASE * ((foreign | abroad) & ~named.apart.take(name))
-    own = np.where(abroad & (gazetteer.place_kind.take(place) != COUNTRY), np.minimum(own, LOANWORD_ODDS), own)
+    loanword = abroad & (named.home.take(name) == POSITION["JP"]) & (gazetteer.place_kind.take(place) != COUNTRY)
+    own = np.where(loanword, np.minimum(own, LOANWORD_ODDS), own)
 
     source = np.append(name, len(named.name) + np.arange(len(marks.place)))
     string, place = np.append(named.string, marks.string).take(source), np.append(place, marks.place)
@@ -87,7 +91,7 @@ def weigh(named: Named, marks: Marks) -> Candidates:
     if len(named.name):
         inner, outer = _pairs(found)
         _nest(found, named, inner, outer)
-        _corroborate(found, inner, outer)
+        _corroborate(found, named, inner, outer)
         _yield_to_qualifiers(found, named)
         _yield_to_territories(found)
     return found
@@ -123,14 +127,25 @@ def _yield_to_qualifiers(found: Candidates, named: Named) -> None:
 
 def _yield_to_territories(found: Candidates) -> None:
     """`Hong Kong, China` is in Hong Kong: a state's name beside its territory's says nothing more."""
-    state = STATE.take(found.country)
-    territory = (state != NOWHERE) & (found.odds > FAMOUS_ODDS) & (found.log_share > np.log(0.5))
-    if territory.any():
-        states = (found.string * NOWHERE + state)[territory]
-        beside = np.isin(found.string * NOWHERE + found.country, states)
-        same_name = np.isin(found.source, found.source[territory])
-        in_region = np.isin(found.string, found.string[beside & found.nested & ~same_name & (found.place >= NOWHERE)])
-        found.odds[beside & ~in_region & (same_name | (found.place < NOWHERE))] = _RULED_OUT
+    state, here = STATE.take(found.country), found.string * NOWHERE + found.country
+    if (state == NOWHERE).all():
+        return
+    # A lesser place will do where the state's name comes next: `Nouméa, France`.
+    sources, is_country = found.source.max() + 2, (found.place < NOWHERE) & (found.own > 0) & ~found.is_mark
+    next_name = (found.string * NOWHERE + state) * sources + found.source + 1
+    followed = np.isin(next_name, (here * sources + found.source)[is_country])
+    followed &= (state != NOWHERE) & (found.log_share > TERRITORY_SHARE) & (found.own > 0)
+    # ... unless the state has a fair namesake itself: `Saint-Denis, France`.
+    fair = (found.source * NOWHERE + found.country)[(found.log_share > STATE_SHARE) & (found.place >= NOWHERE)]
+    followed &= ~np.isin(found.source * NOWHERE + state, fair)
+    found.odds[followed] = np.maximum(found.odds, found.own + IN_COUNTRY)[followed]
+
+    territory = followed | ((state != NOWHERE) & (found.odds > FAMOUS_ODDS) & (found.log_share > np.log(0.5)))
+    territory |= found.nested & np.isin(here, here[followed])
+    beside = np.isin(here, (found.string * NOWHERE + state)[territory])
+    same_name = np.isin(found.source, found.source[territory])
+    in_region = np.isin(found.string, found.string[beside & found.nested & ~same_name & (found.place >= NOWHERE)])
+    found.odds[beside & ~in_region & (same_name | (found.place < NOWHERE))] = _RULED_OUT
 
 
 def _pairs(found: Candidates) -> tuple[Ints, Ints]:
@@ -171,6 +186,8 @@ def _nest(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
     # A rare namesake of a famous place needs the form of an address. Even then `Mexico, USA` names two countries.
     a_country = gazetteer.sense_place.take(gazetteer.first_sense.take(first.name)) < NOWHERE
     sizeable = gazetteer.place_population.take(small) >= SIZEABLE
+    # A sizeable town does go by a country's name: `Trinidad, Cuba`.
+    a_country &= ~(sizeable & follows & (between == COMMA) & (small_kind == CITY))
     believed = (found.log_share.take(inner) > RARE_NAMESAKE) | (written & (first.odds < FAMOUS_ODDS))
     believed |= unlisted & (
         in_region | (in_county & follows) | (in_country & ~a_country & ((between != DASH) | sizeable))
@@ -192,9 +209,11 @@ def _nest(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
         found.nested[side] = True
 
 
-def _corroborate(found: Candidates, inner: Ints, outer: Ints) -> None:
+def _corroborate(found: Candidates, named: Named, inner: Ints, outer: Ints) -> None:
     """Strengthen the better of two likely places in one country. A flag does so as much as a neighbour."""
     likely = np.minimum(found.log_share.take(inner), found.log_share.take(outer)) > RARE_NAMESAKE
+    name = np.where(found.is_mark, -found.source - 1, named.name.take(found.source, mode="clip"))
+    likely &= name.take(inner) != name.take(outer)
     inner, outer = inner[likely], outer[likely]
     one, other = found.own.take(inner), found.own.take(outer)
     most = np.where(found.is_mark.take(inner) | found.is_mark.take(outer), NEIGHBOURS, COMPATRIOTS)

@@ -6,12 +6,13 @@ import numpy as np
 
 from extractors.core.arrays import Bools, Floats, Ints, run_starts, spread
 from extractors.core.characters import DIGIT, LETTER, UNSPACED
+from extractors.core.countries import NOWHERE, POSITION
 from extractors.core.text import Text
 from extractors.places import layout
-from extractors.places.gazetteer import Mentions, load_gazetteer
+from extractors.places.gazetteer import Mentions, from_the_left, load_gazetteer
 from extractors.places.layout import COMMA, DASH, FILLER, ORDINARY, SPACE, UNKNOWN
-from extractors.places.scripts import HIRAGANA, KATAKANA, script_at
-from extractors.places.spelling import cut_short, embedded, misspelt, stretched
+from extractors.places.scripts import HAN, HANGUL, HIRAGANA, KATAKANA, THAI, script_at
+from extractors.places.spelling import Runs, cut_short, embedded, misspelt, runs_around, scattered, stretched
 
 # All in log-odds, added to what the gazetteer knows of the name.
 #: The name is set apart, but the string has other words; and more so if they are everyday words.
@@ -20,6 +21,8 @@ BESIDE_OTHER_WORDS, BESIDE_ORDINARY_WORDS = -0.6, -0.9
 UNCAPITALISED = -1.5
 #: The name is one of several words in a phrase; and for each ordinary word in the string, up to a limit.
 IN_PHRASE, PER_ORDINARY_WORD, MOST_ORDINARY_WORDS = -1.5, -0.4, 6
+#: Nobody sets a name in Chinese characters apart by spaces, so there a phrase costs less.
+IN_HAN_PHRASE = -0.8
 #: `London Road` and `Rua Portugal` are streets somewhere else, and `dreaming of Paris` is not living there.
 STREET, WISHED_FOR = -9.0, -5.0
 #: A slip of the keyboard, and a name run together with other letters.
@@ -34,16 +37,19 @@ CAPITALS, LONGEST_ABBREVIATION = 2.0, 3
 CODE_IN_PHRASE = -3.0
 #: A code that is the whole string, in capitals; and one among the words of a script without spaces.
 LONE_CODE, CODE_IN_OTHER_SCRIPT = 1.0, -3.0
+#: Whoever writes a village's odd name and nothing else means the village, if it has this many letters.
+RARE_WORD_ALONE, SHORTEST_RARE_WORD = 1.0, 6
 #: `RJ's warehouse` belongs to a person.
 POSSESSIVE = -3.5
 #: However famous, a name keeps no more than this in that of a venue: `Café de Paris` could be anywhere.
 VENUE_ODDS = 0.7
 #: One kana by itself is more often a face: ツ.
-FEWEST_KANA = 2
+FEWEST_CHARACTERS = 2
 #: This many names in a row are a list of things, unless they hold one another.
 SHORTEST_LIST = 3
 #: Bounds the work spent on one string.
 MOST_NAMES = 16
+_OWN_SCRIPTS = {"TH": (THAI,), "KR": (HANGUL,), "JP": (HIRAGANA, KATAKANA)}
 
 
 class Named(NamedTuple):
@@ -62,8 +68,8 @@ class Named(NamedTuple):
     apart: Bools
     capitals: Bools
     is_code: Bools
-    #: Whether the string has kana, and so is in Japanese, and is a sentence or a list.
-    japanese: Bools
+    #: The country whose own script the string is in, if it is a sentence or a list; `NOWHERE` for most.
+    home: Ints
 
     def rows(self, which: Ints) -> "Named":
         """The names at these positions."""
@@ -75,14 +81,16 @@ def find_names(text: Text) -> tuple[Named, Floats]:
     gazetteer = load_gazetteer()
     separator, role = layout.separators(text), layout.roles(text)
     exact = gazetteer.scan(text, everything=True, stops=separator >= COMMA)
-    exact = _completed(exact, cut_short(text, separator))
-    covered = _words_of(exact)
-    role[covered] = np.maximum(role[covered], ORDINARY)
+    unread = np.ones(len(role), dtype=bool)
+    unread[_words_of(exact)] = False
+    rare = role == UNKNOWN
+    role[~unread] = np.maximum(role[~unread], ORDINARY)
     unknown = role == UNKNOWN
-    mentions, cost = _with_guesses(text, exact, np.flatnonzero(unknown & (text.word_kind == LETTER)))
+    mentions, cost = _merged(exact, *_guesses(text, separator, unread, unknown))
 
     named = _judge(text, mentions, separator, role)
-    named = named._replace(odds=np.where(cost < 0, np.minimum(named.odds + cost, GUESS_ODDS), named.odds))
+    odds = named.odds + RARE_WORD_ALONE * _is_a_rare_word_alone(text, named, rare)
+    named = named._replace(odds=np.where(cost < 0, np.minimum(named.odds + cost, GUESS_ODDS), odds))
     rank = np.arange(len(named.string)) - np.searchsorted(named.string, named.string)
     kept = np.flatnonzero(gazetteer.name_is_place.take(named.name) & (rank < MOST_NAMES))
     return named.rows(kept), 1 - _per_string(text, unknown) / np.maximum(np.diff(text.first_word), 1)
@@ -113,7 +121,8 @@ def _judge(text: Text, mentions: Mentions, separator: Ints, role: Ints) -> Named
     like_a_word = is_code & (~capitals | shouted) & ~(punctuated & (others == 0))
     odds = np.select([like_a_word, punctuated, apart], [in_text, alone, (alone + in_text) / 2], in_text)
     odds += CODE_IN_PHRASE * (like_a_word & (before == SPACE))
-    odds += np.where(apart, BESIDE_OTHER_WORDS * (others > 0) + BESIDE_ORDINARY_WORDS * (ordinary > 0), IN_PHRASE)
+    in_phrase = np.where(script_at(text, text.word_origin.take(first)) == HAN, IN_HAN_PHRASE, IN_PHRASE)
+    odds += np.where(apart, BESIDE_OTHER_WORDS * (others > 0) + BESIDE_ORDINARY_WORDS * (ordinary > 0), in_phrase)
     odds += PER_ORDINARY_WORD * np.minimum(ordinary, MOST_ORDINARY_WORDS)
     odds += UNCAPITALISED * (~apart & cased & ~opens_capital.take(first) & opens_capital.take(text.first_word[string]))
     closing = is_code & capitals & ((after == COMMA) | (after == DASH)) & (before >= COMMA)
@@ -126,10 +135,26 @@ def _judge(text: Text, mentions: Mentions, separator: Ints, role: Ints) -> Named
     odds += CODE_IN_OTHER_SCRIPT * (is_code & (_per_string(text, text.word_kind == UNSPACED).take(string) > 0))
     odds = np.where(_in_a_venue(role, separator, first, end), np.minimum(odds, VENUE_ODDS), odds)
 
-    script = script_at(text, text.word_origin)
-    japanese = _per_string(text, (script == HIRAGANA) | (script == KATAKANA)).take(string) >= FEWEST_KANA
-    japanese &= (others > 0) | (np.bincount(string).take(string) >= SHORTEST_LIST)
-    return Named(string, first, end, name, odds, after, before, apart, capitals, is_code, japanese)
+    is_prose = (others > 0) | (np.bincount(string).take(string) >= SHORTEST_LIST)
+    home = np.where(is_prose, _homes(text).take(string), NOWHERE)
+    return Named(string, first, end, name, odds, after, before, apart, capitals, is_code, home)
+
+
+def _is_a_rare_word_alone(text: Text, named: Named, rare: Bools) -> Bools:
+    """True for a place's own name that is the whole string, and is long and no everyday word."""
+    gazetteer = load_gazetteer()
+    letters = text.word_end.take(named.end_word - 1) - text.word_start.take(named.first_word)
+    own = gazetteer.sense_is_primary.take(gazetteer.first_sense.take(named.name), mode="clip")
+    whole = (named.after == layout.END) & (named.before == layout.END)
+    return own & whole & (letters >= SHORTEST_RARE_WORD) & (_per_string(text, rare).take(named.string) > 0)
+
+
+def _homes(text: Text) -> Ints:
+    """The country whose own script each string is written in; `NOWHERE` for most."""
+    script, home = script_at(text, text.word_origin), np.full(len(text.strings), NOWHERE)
+    for code, scripts in _OWN_SCRIPTS.items():
+        home[_per_string(text, np.isin(script, scripts)) >= FEWEST_CHARACTERS] = POSITION[code]
+    return home
 
 
 def _per_string(text: Text, marked: Bools) -> Ints:
@@ -141,22 +166,30 @@ def _words_of(mentions: Mentions) -> Ints:
     return spread(mentions.first_word, mentions.end_word - mentions.first_word)[1]
 
 
-def _completed(exact: Mentions, cut: Mentions) -> Mentions:
-    """The mentions, with each name that was cut short in place of the names inside it."""
-    outside = ~np.isin(exact.end_word - 1, _words_of(cut))
-    first, end, name = (np.append(kept[outside], added) for kept, added in zip(exact, cut, strict=True))
-    order = np.argsort(first)
-    return Mentions(first[order], end[order], name[order])
+def _guesses(text: Text, separator: Ints, unread: Bools, unknown: Bools) -> tuple[Mentions, Floats]:
+    """The names that the words outside every exact name may stand for, with the cost of each guess."""
+    spelt = unread & (text.word_kind == LETTER)
+    # An everyday word by itself is no slip, though it may be one within a name: `United Kindom`.
+    runs = runs_around(separator, spelt)
+    runs = Runs._make(bound[(runs.end - runs.first > 1) | unknown.take(runs.first)] for bound in runs)
+    kinds = (
+        (cut_short(text, separator), 0.0),
+        (scattered(text, np.unique(text.word_string[spelt])), MISSPELT),
+        (misspelt(text, runs), MISSPELT),
+        (stretched(text, runs_around(separator, spelt & unknown)), MISSPELT),
+        (embedded(text, np.flatnonzero(spelt & unknown)), EMBEDDED),
+    )
+    mentions = Mentions._make(np.concatenate(column) for column in zip(*(kind for kind, _ in kinds), strict=True))
+    return mentions, np.concatenate([np.full(len(kind.name), cost) for kind, cost in kinds])
 
 
-def _with_guesses(text: Text, exact: Mentions, unknown_words: Ints) -> tuple[Mentions, Floats]:
-    """The exact mentions and the guessed ones in one order, with the cost of each guess."""
-    kinds = (exact, *(guess(text, unknown_words) for guess in (misspelt, stretched, embedded)))
-    first, end, name = (np.concatenate(column) for column in zip(*kinds, strict=True))
-    cost = np.repeat([0, MISSPELT, MISSPELT, EMBEDDED], [len(kind.name) for kind in kinds])
-    order = np.argsort(first, kind="stable")
+def _merged(exact: Mentions, guessed: Mentions, cost: Floats) -> tuple[Mentions, Floats]:
+    """All mentions in order, the longest at each start, so that a guess takes the place of the names inside it."""
+    first, end, name = (np.append(*columns) for columns in zip(exact, guessed, strict=True))
+    order = np.lexsort((-end, first))
     order = order[run_starts(first[order])]
-    return Mentions(first[order], end[order], name[order]), cost[order]
+    order = order[from_the_left(first[order], end[order])]
+    return Mentions(first[order], end[order], name[order]), np.append(np.zeros(len(exact.name)), cost)[order]
 
 
 def _count_outside(text: Text, marked: Bools, first: Ints, end: Ints) -> Ints:
@@ -182,7 +215,13 @@ def _wished_for(role: Ints, separator: Ints) -> Bools:
 
 
 def _in_a_venue(role: Ints, separator: Ints, first: Ints, end: Ints) -> Bools:
-    """True for each run of words whose phrase has a word for a kind of venue outside the run."""
+    """True for each run of words whose phrase has a word for a kind of venue outside the run.
+
+    A name that follows a venue's whole name is where the branch stands: `Hard Rock Cafe Ibiza`.
+    """
     phrase, is_venue = np.cumsum(np.roll(separator, 1) > SPACE), role == layout.VENUE
     so_far = np.append(0, np.cumsum(is_venue))
-    return np.bincount(phrase, is_venue).take(phrase.take(first)) > so_far.take(end) - so_far.take(first)
+    inside = np.bincount(phrase, is_venue).take(phrase.take(first)) > so_far.take(end) - so_far.take(first)
+    leading = first - np.searchsorted(phrase, phrase.take(first))
+    branch = (leading > 1) & (role.take(first - 1) != layout.LINK) & (separator.take(end - 1) > SPACE)
+    return inside & ~branch

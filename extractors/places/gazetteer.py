@@ -43,7 +43,8 @@ class Gazetteer:
         names, senses, places = self.table("names"), self.table("senses"), self.table("places")
         self._index = HashIndex(names["hash"].to_numpy())
         self._prefixes = self.table("prefixes")["bits"].to_numpy()
-        self._name_words = names["words"].to_numpy()
+        #: The most words in which each name is written.
+        self.name_words = names["words"].to_numpy()
         #: True for a name that is nothing but a country's or a region's code, such as `IN` or `TX`.
         self.name_is_code = names["code"].to_numpy()
         self._odds_alone, self._odds_in_text = names["alone"].to_numpy(), names["in_text"].to_numpy()
@@ -119,14 +120,14 @@ class Gazetteer:
         words = np.searchsorted(np.cumsum([len(run) for run in runs]), which, side="right") + 1
         # `to go` has the letters of Togo in too many words; `N.Y.C.` is spelt out, a letter to a word.
         spelt_out = text.word_end.take(first + words - 1) - text.word_start.take(first) == words
-        fits = (words <= self._name_words.take(name)) | spelt_out
+        fits = (words <= self.name_words.take(name)) | spelt_out
         fits &= ~inside_a_word(text, first, first + words)
         if not everything:
             fits &= ~self.name_is_code.take(name)
         kept = np.flatnonzero(fits)[::-1]
         kept = kept[np.argsort(first[kept], kind="stable")]
         kept = kept[run_starts(first[kept])]
-        kept = kept[_from_the_left(first[kept], first[kept] + words[kept])]
+        kept = kept[from_the_left(first[kept], first[kept] + words[kept])]
         if not everything:
             kept = kept[self.name_is_place.take(name[kept])]
         return Mentions(first[kept], first[kept] + words[kept], name[kept])
@@ -170,7 +171,7 @@ class Gazetteer:
         return Grid(self.table("city_grid"), CITY_CELLS)
 
 
-def _from_the_left(first: Ints, end: Ints) -> Bools:
+def from_the_left(first: Ints, end: Ints) -> Bools:
     """Of spans sorted by start, those a reader takes who always goes on from the end of the last one."""
     taken = np.ones(len(first) + 1, dtype=bool)
     taken[1:-1] = first[1:] >= np.maximum.accumulate(end)[:-1]

@@ -14,27 +14,36 @@ from extractors.places.gazetteer import load_gazetteer
 
 #: Log-odds that each stands for the owner's country. A flag may be one of origin or sympathy, so names outweigh it.
 FLAG_ODDS, COORDINATE_ODDS, POSTCODE_ODDS = 3.0, 7.0, 4.0
-#: `+62` by itself; and an area code as `the 757` or the whole string, or else among other words.
+#: `+62` by itself; and an area code as `the 757`, `303 to 720` or the whole string, or else among other words.
 DIALLING_ODDS, AREA_ODDS, AREA_AMONG_WORDS_ODDS = 2.5, 1.6, -1.2
+#: A word of one country's addresses, such as `Jl.`.
+ADDRESS_WORD_ODDS = 1.6
 #: Smaller numbers after a plus sign are more often ages.
 LOWEST_DIALLING_CODE = 41
+
+
+def _named_groups(forms: dict[str, str]) -> str:
+    return "|".join(f"(?P<{code}>{form})" for code, form in forms.items())
+
 
 _FLAG = re.compile("[🇦-🇿]{2}|🏴\U000e0067\U000e0062")
 _FLAGS = {"".join(chr(ord(letter) - ord("A") + ord("🇦")) for letter in code): n for code, n in POSITION.items()}
 _FLAGS |= {"🏴\U000e0067\U000e0062": POSITION["GB"], "🇪🇦": POSITION["ES"], "🇮🇨": POSITION["ES"], "🇺🇲": POSITION["US"]}
 
-_DECIMAL = r"(?<![\d.])([-−]?\d{1,2}\.\d{2,20})()()() ?[,;/ ] {0,2}([-−]?\d{1,3}\.\d{2,20})()()()(?!\d|\.\d)"
+_DECIMAL = r"(?<![\d.])([-−]?\d{1,2}\.\d{2,20})()()() ?[,;/ ]\s{0,2}([-−]?\d{1,3}\.\d{2,20})()()()(?!\d|\.\d)"
 _ANGLE = (
-    r"(?<![\d.])(\d{1,3}(?:\.\d+)?) ?[°o]? ?(?:(\d{1,2}(?:\.\d+)?) ?['′’] ?)?(?:(\d{1,2}(?:\.\d+)?) ?[\"”′']{0,2} ?)?"
+    r"(?<![\d.])(\d{1,3}(?:\.\d+)?) ?[°o\ufffd]? ?"
+    r"(?:(\d{1,2}(?:\.\d+)?) ?['′’] ?)?(?:(\d{1,2}(?:\.\d+)?) ?[\"”′']{0,2} ?)?"
 )
 _BETWEEN = r"[-,;/|'\s]{0,4}"
+# A degree sign that went through the wrong encoding has become U+FFFD.
 # Degrees, minutes, seconds and side, twice. `O` is oeste or ouest; lower case needs a degree sign somewhere.
 _COORDINATES = (
     re.compile(_DECIMAL),
     re.compile(rf"{_ANGLE}([NS]){_BETWEEN}{_ANGLE}([EW])\b"),
     re.compile(rf"(?i)(?=[\d.]+ ?°){_ANGLE}([NS])(?:orth|outh)?{_BETWEEN}{_ANGLE}([EWO])(?:ast|est)?\b"),
 )
-_SIDE_FIRST = re.compile(r"\b([NSEW]) ?(\d[\d.]*°[\d.'\"′’” ]*)")
+_SIDE_FIRST = re.compile(r"\b([NSEW]) ?(\d[\d.]*[°\ufffd][\d.'\"′’” ]*|\d+\.\d+)")
 
 # The states whose codes no other country puts before five digits.
 _STATES = "A[KLRZ]|C[AOT]|DC|FL|GA|I[AL]|K[SY]|LA|M[ADNO]|N[CDHJMVY]|O[HKR]|PA|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
@@ -46,10 +55,18 @@ _POSTCODES = {
     "JP": r"(?<=〒)\d{3}-?\d{4}",
     "BR": r"CEP:? ?\d{5}-?\d{3}",
 }
-_POSTCODE = re.compile(rf"\b(?:{'|'.join(f'(?P<{code}>{form})' for code, form in _POSTCODES.items())})\b")
+_POSTCODE = re.compile(rf"\b(?:{_named_groups(_POSTCODES)})\b")
 _DIALLING = re.compile(r"(?<![\w+])\+ ?(\d{2,3})(?![ )-]{0,2}[\d%]|[\w.])")
 _AREA = re.compile(r"(?i)(\b(?:the|tha|da) )?(?<![\d.:+])(\d{3})(?![\d%]|[.:,]\d)")
-_AREA_CODES = set(re.findall(r"(?m)^#.*|(\d+)", Path(__file__).with_name("area_codes.txt").read_text(encoding="utf-8")))
+_AREA_LINES = Path(__file__).with_name("area_codes.txt").read_text(encoding="utf-8").splitlines()
+_AREA_CODES = {number: POSITION[line[:2]] for line in _AREA_LINES if line[0] != "#" for number in line.split()[1:]}
+# Abbreviations that only one country puts before the name of a street, district or school.
+_ADDRESS_WORDS = {
+    "ID": r"(?i:jl|kec|kab)\. ?[A-Za-z]|(?i:sm[apk]n) ?\d",
+    "PH": r"(?i:brgy)\b",
+    "TH": r"[อจ]\. ?[ก-ไ]{2}",
+}
+_ADDRESS_WORD = re.compile(rf"\b(?:{_named_groups(_ADDRESS_WORDS)})")
 
 
 class Marks(NamedTuple):
@@ -64,6 +81,9 @@ def find_marks(text: Text) -> Marks:
     """Every flag, pair of coordinates, telling postcode and dialling code in the strings."""
     found = [(flag.start(), _FLAGS.get(flag[0], NOWHERE), FLAG_ODDS) for flag in _FLAG.finditer(text.joined)]
     found = [mark for mark in found if mark[1] != NOWHERE]
+    found += [
+        (word.start(), POSITION[str(word.lastgroup)], ADDRESS_WORD_ODDS) for word in _ADDRESS_WORD.finditer(text.joined)
+    ]
     points = []
     for string in np.unique(text.word_string[text.letters.take(text.word_start) <= ord("9")]).tolist():
         written, start = text.strings[string], text.offsets[string]
@@ -90,9 +110,11 @@ def _telephone_marks(written: str) -> Iterator[tuple[int, float]]:
         if (code := region_code_for_country_code(int(dialled[1]))) in POSITION:
             yield POSITION[code], DIALLING_ODDS
     areas = _AREA.findall(written)
-    if areas and all(number in _AREA_CODES for _, number in areas):
-        plain = areas[0][0] or sum(map(str.isalnum, written)) == 3 * len(areas)
-        yield POSITION["US"], AREA_ODDS if plain else AREA_AMONG_WORDS_ODDS
+    known = {number for _, number in areas if number in _AREA_CODES}
+    countries = {_AREA_CODES[number] for number in known}
+    if len(countries) == 1 and 2 * len(known) > len(set(areas)):
+        plain = areas[0][0] or len(known) > 1 or sum(map(str.isalnum, written)) == 3 * len(areas)
+        yield countries.pop(), AREA_ODDS if plain else AREA_AMONG_WORDS_ODDS
 
 
 def _coordinates(written: str) -> tuple[float, float] | None:

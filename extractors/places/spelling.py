@@ -2,17 +2,22 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from extractors.core.arrays import HashIndex, Ints, run_starts, spread
+from extractors.core.arrays import Bools, HashIndex, Ints, run_starts, spread
 from extractors.core.text import Text
 from extractors.places.gazetteer import Mentions, load_gazetteer
-from extractors.places.layout import SPACE
+from extractors.places.layout import COMMA, SPACE
 
 #: Shorter names turn up inside other words by chance, and so do names that are not famous.
 SHORTEST_PART, FAMOUS_ODDS = 5, 5.5
 LONGEST_WORD = 30
+#: A slip is looked for in names of up to this many words, and of this many letters: `we stand` is not West Rand.
+LONGEST_RUN, SHORTEST_RUN = 4, 8
+#: Short words add up to a short name by chance (`to go`), and so they do to a name with less than these odds.
+SHORTEST_SCATTERED, KNOWN_ODDS = 6, 3.5
 #: Twitter cuts a location off after this many characters.
 FIELD_LENGTH = 30
 _REPEATS = re.compile(r"(?i)(.)(?=\1)")
@@ -24,27 +29,61 @@ def _variants(kind: str) -> tuple[HashIndex, Ints]:
     return HashIndex(table["hash"].to_numpy()), table["name"].to_numpy()
 
 
-def misspelt(text: Text, words: Ints) -> Mentions:
-    """Those of the words that are one slip away from a famous name."""
+class Runs(NamedTuple):
+    """Runs of words, each from `first` up to `end`."""
+
+    first: Ints
+    end: Ints
+
+
+def runs_around(separator: Ints, marked: Bools) -> Runs:
+    """Every short run of words within one phrase that holds a marked word."""
+    first, more = spread(np.zeros(len(marked), dtype=int), np.full(len(marked), LONGEST_RUN))
+    end = np.minimum(first + more, len(marked)) + 1
+    stops, held = (np.append(0, np.cumsum(np.append(flags, True))) for flags in (separator >= COMMA, marked))
+    wanted = (stops.take(end - 1) == stops.take(first)) & (held.take(end) > held.take(first))
+    return Runs(first[wanted], end[wanted])
+
+
+def _letters(text: Text, runs: Runs) -> tuple[Ints, Ints]:
+    return text.word_start.take(runs.first), text.word_end.take(runs.end - 1)
+
+
+def _fitting(text: Text, runs: Runs, which: Ints, name: Ints) -> Mentions:
+    """The chosen runs as mentions, unless they have more words than their name, or too few letters for several."""
+    (start, end), words = _letters(text, runs), (runs.end - runs.first).take(which)
+    fits = (words <= load_gazetteer().name_words.take(name)) & ((words == 1) | ((end - start)[which] >= SHORTEST_RUN))
+    return Mentions(runs.first[which[fits]], runs.end[which[fits]], name[fits])
+
+
+def misspelt(text: Text, runs: Runs) -> Mentions:
+    """Those of the runs that are one slip away from a famous name."""
     index, meant = _variants("misspellings")
-    which, slip = index.find(text.word_hashes.take(words))
-    return Mentions(words[which], words[which] + 1, meant.take(slip))
+    which, slip = index.find(text.hashes(*_letters(text, runs)))
+    return _fitting(text, runs, which, meant.take(slip))
 
 
-def stretched(text: Text, words: Ints) -> Mentions:
-    """Those of the words that are a name once each repeated letter is written once."""
-    start = text.word_start.take(words)
-    word, letter = spread(start, text.word_end.take(words) - start)
-    single = run_starts(text.letters.take(letter)) | run_starts(word)
-    words = words[np.bincount(word[~single], minlength=len(words)) > 0]
-    if not len(words):
-        return Mentions(words, words, words)
-    written = text.quote(text.word_origin.take(words), text.origin.take(text.word_end.take(words) - 1) + 1)
-    hashes = Text(_REPEATS.sub("", word) for word in written).string_hashes()
+def stretched(text: Text, runs: Runs) -> Mentions:
+    """Those of the runs that are a name once each repeated letter is written once."""
+    start, end = _letters(text, runs)
+    repeats = np.cumsum(~run_starts(text.letters))
+    doubled = np.flatnonzero(repeats.take(end - 1) > repeats.take(start))
+    written = text.quote(text.origin.take(start[doubled]), text.origin.take(end[doubled] - 1) + 1)
+    hashes = Text(_REPEATS.sub("", run) for run in written).string_hashes()
     index, meant = _variants("misspellings")
     (named, name), (slipped, slip) = load_gazetteer().find(hashes), index.find(hashes)
-    found = words.take(np.append(named, slipped))
-    return Mentions(found, found + 1, np.append(name, meant.take(slip)))
+    return _fitting(text, runs, doubled.take(np.append(named, slipped)), np.append(name, meant.take(slip)))
+
+
+def scattered(text: Text, strings: Ints) -> Mentions:
+    """Those of the strings whose letters are a well-known name, however they are broken up: `Her mo si llo`."""
+    gazetteer = load_gazetteer()
+    runs = Runs(text.first_word.take(strings), text.first_word.take(strings + 1))
+    start, end = _letters(text, runs)
+    which, name = gazetteer.find(text.hashes(start, end))
+    letters, words = (end - start).take(which), (runs.end - runs.first).take(which)
+    kept = ((letters >= SHORTEST_SCATTERED) | (letters == words)) & (gazetteer.place_odds(name) >= KNOWN_ODDS)
+    return Mentions(runs.first[which[kept]], runs.end[which[kept]], name[kept])
 
 
 def embedded(text: Text, words: Ints) -> Mentions:

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extractors.core.countries import CODES, NAMES
+from extractors.core.countries import CODES, NAMES, NOWHERE
 from extractors.places.resolver import Resolver
+from extractors.places.territories import STATE
 
 ACCEPTED = {
     "a region or country constrains the town": """
@@ -27,44 +28,62 @@ ACCEPTED = {
         Kowloon, Hong Kong = HK; Hong Kong, China = HK; San Juan, Puerto Rico = PR; Puerto Rico, USA = PR
         Saint-Denis, La Réunion = RE; Guadeloupe, France = GP; Macau = MO; Taipei = TW; Pristina = XK
         St Helier, Jersey = JE; Guam = GU; Jersey, Channel Islands = JE; Windhoek, NA = NA; Namibia = NA""",
+    "a territory's town beside its state": """
+        Nouméa, France = NC; Cayenne, France = GF; Nuuk, Denmark = GL; Mariehamn, Finland = AX; Pristina, Serbia = XK
+        Saint-Denis, Réunion, France = RE; Saint-Denis, France = FR; St Peter Port, UK = GG; Nice, France = FR""",
+    "a town may have a country's name": "Trinidad, Cuba = CU; Armenia, Colombia = CO; Antigua, Guatemala = GT",
+    "a namesake that accounts' languages and geotags point to": "Cali = US; Cali, Colombia = CO; Cali 🇨🇴 = CO",
+    "a small town by itself": "Golegã = PT; Catoira = ES; Unawatuna = LK; Gausdal = NO",
+    "geotags of venues and sights": """
+        Hard Rock Cafe Lisbon = PT; Quux Bakery Los Angeles = US; Trafalgar Square = GB; Jardin du Luxembourg = FR
+        Arches National Park = US; Camp Nou = ES; Museum of Liverpool = GB; The Quux Hotel, Tokyo = JP
+        Ngorongoro = TZ""",
     "case, accents and dots": """
         SAO PAULO = BR; são paulo = BR; İSTANBUL = TR; zurich = CH; N.Y.C. = US; U.K. = GB; U.S.A = US
         Washington, D.C. = US; Bogotá, D.C. = CO; México D.F. = MX; B O S T O N = US; #newyork = US; St. Louis = US""",
     "slips and stretched or joined words": """
         Philipines = PH; Phillipines = PH; Califronia = US; Amsterdamm = NL; Chicagoooo = US; madeinindonesia = ID
+        Unitedd Kingdom = GB; Rio de Janiero = BR; San Diegoooo = US; Sãão Paulo = BR; Guada la jara = MX; U|S|A = US
+        MaconGA = US; おだわら = JP; ロッポンギ = JP
         в Москве = RU; из Казани = RU; とーきょー = JP; ナゴヤ = JP""",
     "styled letters": "𝐏𝐚𝐫𝐢𝐬 = FR; Ｔｏｋｙｏ = JP; ʟᴏɴᴅᴏɴ = GB; Cαnαdα = CA; Texa$ = US; ⓑⓔⓡⓛⓘⓝ = DE",
+    "look-alike letters": "C∆N∆D∆ = CA; Caнкт-Петербург, Россия = RU",
     "flags": """
         🇧🇷 = BR; she/her 🇳🇦 = NA; 🏴󠁧󠁢󠁳󠁣󠁴󠁿 = GB; Berlin 🇹🇷 = DE; Córdoba 🇪🇸 = ES; Georgia 🇬🇪 = GE; 🇪🇺🇸🇪 = SE""",
     "coordinates": """
         ÜT: 48.85,2.35 = FR; iPhone: -33.8688,151.2093 = AU; 35.68 139.69 = JP; 52°31'N 13°24'E = DE
-        34°36'12"S, 58°22'54"W = AR; N 48°8' 0'' / E 11°34' 0'' = DE; 39.74°n 104.99°w = US; 12°3'S 77°2'O = PE""",
+        34°36'12"S, 58°22'54"W = AR; N 48°8' 0'' / E 11°34' 0'' = DE; 39.74°n 104.99°w = US; 12°3'S 77°2'O = PE
+        N48.65 E9.22 = DE; N 40\ufffd 25' 0'' / W 3\ufffd 42' 0'' = ES""",
     "a town that the gazetteer lacks lies where the string says": """
         Scarborough, ON = CA; Nottingham, Pennsylvania = US; Emirates Stadium, London = GB
         Santa Cruz, Rio de Janeiro = BR; Salinas - Ecuador = EC; Goshen, Ind. = US""",
     "a town's own name outweighs another's old one": "Cancún = MX; Chichester = GB; Romford = GB; Anápolis = BR",
     "a code by itself": "US = US; U.S. = US; MX = MX; UK = GB; TX = US",
     "cut off at Twitter's thirty characters": """
-        Quuxtown Heights, United Kingd = GB; Quuxzinho de Cima, Belo Horizo = BR; Bairro Quuxzinho, Rio de Janei = BR""",
+        Quuxtown Heights, United Kingd = GB; Quuxzinho de Cima, Belo Horizo = BR
+        Bairro Quuxzinho, Rio de Janei = BR""",
     "long names are not cut": """
         Papua New Guinea = PG; Equatorial Guinea = GQ; Guinea-Bissau = GW; South Sudan = SS; New South Wales = AU
         Northern Ireland = GB; Dominican Republic = DO; New England = US; North Korea = KP; Trinidad and Tobago = TT""",
     "other scripts and own languages": """
-        北海道札幌市 = JP; 沖縄県 = JP; 大阪の片隅 = JP; 广东省深圳市 = CN; 서울특별시 마포구 = KR; 경기도 = KR
+        北海道札幌市 = JP; 沖縄県 = JP; 大阪の片隅 = JP; 仙台のあたり = JP
+        广东省深圳市 = CN; 서울특별시 마포구 = KR; 경기도 = KR
         จังหวัดเชียงใหม่ = TH; الرياض = SA; استان اصفهان = IR; Новосибирская область = RU; उत्तर प्रदेश = IN
         Bayern = DE; Jawa Tengah = ID; Catalunya = ES; Toscana = IT; Θεσσαλονίκη = GR""",
     "nicknames, areas and dialling codes": """
-        Philly = US; CDMX = MX; Jogja = ID; Joburg = ZA; SoCal = US; Mallorca = ES; the 757 = US; +62 = ID""",
+        Philly = US; CDMX = MX; Jogja = ID; Joburg = ZA; SoCal = US; Mallorca = ES; the 757 = US; +62 = ID
+        206 to 503 = US; the 604 = CA""",
     "street addresses": """
         12 London Road, Dublin 4 = IE; Rua Portugal 80, Curitiba = BR; 5 Mill Lane, ZZ Estate, LS1 4AP = GB
         900 Elm St, Springfield, IL 62701 = US; Hauptstraße 7, 50667 Köln = DE; 〒150-0002 = JP
-        12 Rue de Rome, 13001 Marseille = FR; 45 Washington St, Cork = IE; Plaza de España 2, Rosario = AR""",
+        12 Rue de Rome, 13001 Marseille = FR; 45 Washington St, Cork = IE; Plaza de España 2, Rosario = AR
+        Jl. Quux Raya No. 4 = ID; Brgy Quux = PH; อ.กขค จ.งจฉ = TH""",
 }
 NO_PLACE = """
     Nice to meet you; Planet Earth; N/A; n.a.; worldwide; in my own world; Hogwarts; South America; Middle Earth
     on the road; to go; Paris Hilton; Mars; he/him; dreaming of Narnia; love me; 0.0000,0.0000; 30.00,-40.00
     https://example.com/london; paris@example.com; タイムライン; 12.03.2019; +18; 🌍; I love reading books
-    RJ’s garage; por toj laos; Cyrusville; on top of the world"""
+    RJ’s garage; por toj laos; Cyrusville; on top of the world; il/he; united we stand; Antarctica; room 330"""
 
 
 def resolve(string, aliases=None):
@@ -143,7 +162,14 @@ def test_no_country_name_is_accepted_as_another_country():
     answers = Resolver().resolve(pl.Series([NAMES[code] for code in CODES])).with_columns(code=pl.Series(CODES))
     accepted = answers.filter(status="accepted")
     assert accepted.filter(pl.col("country") != pl.col("code"))["code"].to_list() == []
-    assert set(CODES) - set(accepted["code"]) <= {"BJ", "CG", "GE", "JE"}  # shared with a place elsewhere
+    assert set(CODES) - set(accepted["code"]) <= {"AQ", "BJ", "CG", "GE", "JE"}  # a joke, or shared with a namesake
+
+
+def test_every_territory_keeps_its_code_before_the_name_of_its_state():
+    pairs = {CODES[at]: CODES[state] for at, state in enumerate(STATE) if state != NOWHERE}
+    strings = pl.Series([f"{NAMES[code].split(',')[0]}, {NAMES[state]}" for code, state in pairs.items()])
+    answers = Resolver().resolve(strings)
+    assert answers.select("country", "status").rows() == [(code, "accepted") for code in pairs]
 
 
 @pytest.mark.parametrize(
@@ -155,6 +181,7 @@ def test_no_country_name_is_accepted_as_another_country():
         "Joe's Cafe",
         "AB MA 노래 목록",
         "Austin's heart",
+        "韓国ドラマと韓国料理がすき",
         "ジャズ、ソウル、ポップ",
         "シャーロット/アリス/エマ",
         "フェニックス、ドラゴン、オーロラ",
