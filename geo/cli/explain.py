@@ -43,17 +43,18 @@ def command(
     from geo.explanations.terminal import print_explanation
     from geo.explanations.waterfall import picture_format
     from geo.files import account_batches
-    from geo.files.output import refuse_inputs
+    from geo.files.output import explained, refuse_inputs
 
     if output:
         picture_format(output)
         refuse_inputs(output, [*sources, *options.files])
     batches = progress(account_batches(sources, options.reading(reading), say), "Reading")
     explanation = explain_batches(model, batches, options, account, row)
-    if as_json:
-        click.echo(json.dumps(explanation.to_dict(), indent=2))
-    else:
-        print_explanation(explanation)
+    with explained("standard output"):
+        if as_json:
+            click.echo(json.dumps(explanation.to_dict(), indent=2))
+        else:
+            print_explanation(explanation)
     if output:
         explanation.save_picture(output)
         say(f"Drew the waterfall in {output}.")

@@ -60,8 +60,10 @@ class _Delimited(_Format):
 
     def _rows(self, frame: pl.DataFrame) -> None:
         safe = frame.with_columns(formulas.escape(pl.col(pl.String).replace("", None)))
-        text = safe.write_csv(include_header=False, separator=self._separator)
-        self.stream.write(text.encode())
+        rest = memoryview(safe.write_csv(include_header=False, separator=self._separator).encode())
+        # Under PYTHONUNBUFFERED, standard output takes what fits on the disk, and only the next write fails.
+        while rest:
+            rest = rest[self.stream.write(rest) :]
 
 
 class _JsonLines(_Format):

@@ -77,6 +77,19 @@ for path in sys.argv[1:]:
 
 
 @posix
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_behind_standard_output_is_an_error(unbuffered, tmp_path):
+    script = """
+import resource, polars, geo.files
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+geo.files.write_table(polars.DataFrame({"n": range(10_000)}), None)
+"""
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    with (tmp_path / "answers.csv").open("wb") as file:
+        run = subprocess.run([sys.executable, "-c", script], stdout=file, stderr=subprocess.PIPE, env=environment)
+    assert b"standard output: cannot be written" in run.stderr
+
+
 def test_an_input_is_never_replaced(save, tmp_path):
     source = save("account,bio\na,b\n")
     (tmp_path / "link.csv").symlink_to(source)
