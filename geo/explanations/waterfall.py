@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
-_ROW_INCHES, _MARGIN_INCHES = 0.27, 1.0
+_ROW_INCHES, _MARGIN_INCHES = 0.27, 1.25
 _BAR = 0.7
 _LONGEST_ID = 40
 
@@ -69,13 +69,13 @@ def draw_waterfall(waterfall: Waterfall, title: str = "") -> "Figure":
     axes.use_sticky_edges = False
     bars = axes.barh(rows, np.abs(values), _BAR, left, color=colours)
     axes.bar_label(bars, [f"{value:+z.2f}" for value in values], padding=3, fontsize=9)
-    axes.vlines(levels, np.append(rows, len(rows)) - 1 - _BAR / 2, np.append(rows + _BAR / 2, len(rows)), GREY, lw=0.6)
-    axes.plot(levels[-1], len(rows), "o", color="black")
+    axes.vlines(levels, np.append(-1, rows - _BAR / 2), np.append(rows + _BAR / 2, len(rows)), GREY, lw=0.6)
+    axes.plot(levels[[0, -1]], [-1, len(rows)], "o", color="black")
     axes.annotate(waterfall.outcome, (levels[-1], len(rows)), (6, 0), textcoords="offset points", va="center")
-    axes.set_yticks(range(len(rows) + 1), [*labels, "in the end"])
+    axes.set_yticks(range(-1, len(rows) + 1), ["at the start", *labels, "in the end"])
     axes.tick_params("y", length=0)
     room = max(np.ptp(levels), 1)
-    axes.set(xlabel=waterfall.axis, ylim=(len(rows) + 0.6, -0.7))
+    axes.set(xlabel=waterfall.axis, ylim=(len(rows) + 0.6, -1.6))
     axes.set_xlim(levels.min() - 0.04 * room, levels.max() + 0.22 * room)
     if title:
         figure.suptitle(title, fontsize=11)
