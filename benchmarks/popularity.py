@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from geo import popularity
@@ -20,6 +21,8 @@ from geo.popularity.post_interactions.embeddings import EMBEDDINGS, Embedding
 from geo.popularity.post_interactions.model import Holdout, train
 from geo.popularity.post_interactions.paper import GRID, Network
 from geo.popularity.result import Result, score_table
+from geo.popularity.share_growth import run as shares
+from geo.popularity.share_growth.model import FEWEST_SHARES, Trainer
 from geo.popularity.timeline import Timeline
 
 Tables = Iterator[tuple[str, pl.DataFrame]]
@@ -43,6 +46,28 @@ def growth(folder: Path) -> Tables:
         yield _scores(popularity.growth(folder / "cascade_events_large.parquet", observed=observed, compare=True))
     graph = folder / "cascade_graph.parquet"
     yield _scores(popularity.growth(folder / "cascade_events.parquet", graph=graph, compare=True))
+
+
+def growth_spread(folder: Path) -> Tables:
+    """How much items grow after six hours, by when they began: why the latest are hard to forecast."""
+    cascades, now = shares.read(Rows.read(folder / "cascade_events_large.parquet", shares.FIELDS))
+    trainer, observed = Trainer(cascades, shares.DEFAULT_HORIZON, groups=10), 6
+    held_out = trainer.test_items(observed, now)
+    items = trainer.finished(now)
+    items = items[cascades.count(items, observed) >= FEWEST_SHARES]
+    rows = []
+    for name, part in {"all": items, "earliest tenth": items[: len(items) // 10], "held out": held_out}.items():
+        later = cascades.count(part[:, None], np.arange(observed, trainer.horizon) + 1.0)
+        missed = np.sort((later - cascades.count(part, observed)[:, None]).sum(axis=1))
+        rows.append(
+            {
+                "items": f"{name} ({len(part)})",
+                "carry_forward_rep": 100 * missed.sum() / later.sum(),
+                "percent_with_no_more_shares": 100 * (missed == 0).mean(),
+                "percent_of_error_in_worst_twentieth": 100 * missed[-len(part) // 20 :].sum() / missed.sum(),
+            }
+        )
+    yield "Items with 10+ shares in six hours", score_table(rows, 1)
 
 
 def _facebook(folder: Path) -> Timeline:
@@ -83,7 +108,9 @@ def networks(folder: Path) -> Tables:
     return interactions(folder, tuple(GRID))
 
 
-TABLES = {table.__name__: table for table in (lift, lift_grid, growth, interactions, networks, embeddings)}
+TABLES = {
+    table.__name__: table for table in (lift, lift_grid, growth, growth_spread, interactions, networks, embeddings)
+}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(TABLES):

@@ -149,8 +149,6 @@ def _run(
     predictions, scores_writer = TableWriter(output, inputs), TableWriter(scores, inputs) if scores else None
 
     result = run(sources, **options)
-    with predictions:
-        predictions.write(result.table)
     _show(result.evaluation)
     if scores_writer:
         with scores_writer:
@@ -160,6 +158,9 @@ def _run(
         say(f"Saved the model in {save}")
     if report:
         say(f"Wrote {result.report(report)}")
+    # Last, since a reader such as `head` that closes the pipe ends the command.
+    with predictions:
+        predictions.write(result.table)
     say(result.summary)
 
 

@@ -12,7 +12,7 @@ from geo.popularity.store import stored
 from geo.popularity.timeline import Timeline
 
 #: Layer sizes from the paper's range, with wider ones where they might help, and weight decays from none up.
-GRID = {
+GRID: dict[str, list[tuple[tuple[int, ...], float]]] = {
     "dnn": list(product([(80,), (10,) * 5, (100, 100)], [0.0, 0.5, 2.0])),
     "lstm": list(product([(70,), (10, 10)], [0.0, 1.0, 3.0])),
     "elm": list(product([(80,), (1500,)], [0.0, 0.1, 1.0])),

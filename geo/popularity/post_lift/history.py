@@ -16,7 +16,7 @@ class History:
 
     def __init__(self, posts: Timeline, k: int, delta: float) -> None:
         self.posts, self.k, self.delta = posts, k, delta
-        known_before = np.cumsum(posts.known) - posts.known
+        known_before: Ints = np.cumsum(posts.known) - posts.known
         self.depth: Ints = known_before - known_before[posts.first]
         lags = np.arange(1, max(k, LONGEST_AVERAGE) + 1)
         self.present: Bools = lags <= self.depth[:, None]

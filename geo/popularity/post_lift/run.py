@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from extractors.core.arrays import Floats
 from extractors.core.errors import GeoError
 from geo.popularity import store
 from geo.popularity.inputs import Source, choose
@@ -41,6 +42,8 @@ def lift(
     from that many random splits. With `model`, nothing is trained or scored. `spark` is a SparkSession to train on.
     """
     choose("method", method, METHODS)
+    if monte_carlo < 0:
+        raise GeoError("monte_carlo is a number of runs, 0 or more")
     saved = None if model is None else store.load(model, LiftModel)
     k, delta = _question(k, delta, saved)
     timeline, given, name = reading.read(posts, columns or {})
@@ -59,7 +62,8 @@ def lift(
     fitted = cache(
         lambda: (saved, saved.features.columns(history)) if saved else train(method, history, ~drafts, spark)
     )
-    probability, effects = np.zeros(0), pl.DataFrame()
+    probability: Floats = np.zeros(0)
+    effects = pl.DataFrame()
     if drafts.any():
         final, features = fitted()
         probability, effects = final.probability(features, drafts), final.effects(features, drafts)

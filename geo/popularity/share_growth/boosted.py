@@ -65,7 +65,8 @@ class Pace:
         item, age = (grid.ravel() for grid in np.meshgrid(items, _AGES * horizon))
         hour = np.geomspace(age, horizon, _CHECKS + 1)[1:].T
         known = cascades.start[item, None] + hour <= until
-        item, age, hour, known = (values[known[:, 0]] for values in (item, age, hour, known))
+        checked = known[:, 0]
+        item, age, hour, known = item[checked], age[checked], hour[checked], known[checked]
 
         count, shape = cascades.count(item, age)[:, None], _shape(age, hour)
         growth = (cascades.count(item[:, None], hour) / count - 1) / shape

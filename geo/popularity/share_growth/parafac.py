@@ -64,7 +64,7 @@ def _complete_one(tensor: Any, mask: Any, start: dict[str, Any], biased: bool) -
 
 @partial(jax.jit, static_argnames="biased")
 def _complete(tensors: Any, masks: Any, start: dict[str, Any], biased: bool) -> Any:
-    return jax.lax.map(lambda one: _complete_one(*one, start, biased), (tensors, masks))
+    return jax.lax.map(lambda one: _complete_one(one[0], one[1], start, biased), (tensors, masks))
 
 
 def complete(tensors: Floats, observed_hours: np.ndarray, biased: bool) -> Floats:

@@ -1,12 +1,15 @@
 """What the three commands share, on the invented examples."""
 
+import errno
 import io
 import re
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 
 from geo.cli.popularity import command
+from geo.files import TableWriter
 
 ANSWERS = {"lift": "probability", "growth": "forecast", "interactions": "interactions"}
 
@@ -79,6 +82,12 @@ def test_a_report_that_would_replace_a_users_page_is_refused_before_any_work(run
 def test_an_option_that_a_saved_model_would_ignore_is_refused(run_geo, examples, tmp_path, option):
     done = run_geo("popularity", "lift", examples["lift"], "--model", tmp_path, *option)
     assert f"leave out {option[0]}" in refusal(done)
+
+
+def test_a_closed_pipe_does_not_lose_the_model(run_geo, examples, tmp_path, monkeypatch):
+    monkeypatch.setattr(TableWriter, "write", Mock(side_effect=BrokenPipeError(errno.EPIPE, "Broken pipe")))
+    assert run_geo("popularity", "growth", examples["growth"], "--save", tmp_path).exit_code != 0
+    assert (tmp_path / "popularity.json").is_file()
 
 
 def test_every_option_is_documented(example_data):

@@ -103,6 +103,7 @@ def test_an_export_and_a_table_of_drafts_give_what_one_table_does(results, insta
         (slice(0, 60), {}, "too little history: 10 posts with likes have 50 earlier ones"),
         (slice(0, 0), {}, "no rows"),
         (slice(None), {"k": 0}, "k is from 1 to 200"),
+        (slice(None), {"monte_carlo": -1}, "a number of runs"),
         (slice(None), {"delta": -0.1}, "delta a share of 0 or more"),
         (slice(None), {"method": "svm"}, "no method .svm.; choose from relative"),
     ],
