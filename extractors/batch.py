@@ -14,6 +14,7 @@ Parsed = TypeVar("Parsed")
 
 #: Characters read of one name, bio, caption or comment. Instagram's longest caption has 2,200.
 LONGEST_PASSAGE = 5_000
+_MICROSECONDS_A_DAY = 86_400e6
 #: A link's path is noise to everything that reads words; its host is not.
 _LINK = r"(?i:https?://(?:www\.)?)([^/\s]*)\S*"
 
@@ -43,6 +44,8 @@ class Batch:
         self.size = accounts.height
         posts, self.post_account = flatten(accounts["posts"])
         self.posts = posts.struct.unnest()
+        #: Days since 1970; NaN for a post without a time.
+        self.post_day = self.posts["time"].to_physical().to_numpy() / _MICROSECONDS_A_DAY
         comments, comment_post = flatten(self.posts["comments"])
 
         own, each_post = np.arange(self.size), np.arange(len(posts))

@@ -16,7 +16,6 @@ from extractors.evidence import Evidence, Hits, pair_keys
 from extractors.places.gazetteer import load_gazetteer
 from extractors.places.resolver import Resolver
 
-_MICROSECONDS_A_DAY = 86_400e6
 #: A geotag this many days after the last one from the country is a fresh sign of living there.
 NEW_VISIT_DAYS = 14
 #: A geotag this much older than the account's newest counts half, so that a real move wins within months.
@@ -104,7 +103,7 @@ class Geotags(Pointing):
 
 def _ages(batch: Batch, post: Ints, account: Ints) -> tuple[Floats, Bools]:
     """Days before the account's newest geotag, and whether the post has a time at all."""
-    day = batch.posts["time"].to_physical().to_numpy()[post] / _MICROSECONDS_A_DAY
+    day = batch.post_day[post]
     dated = ~np.isnan(day)
     newest = np.full(batch.size, -np.inf)
     np.maximum.at(newest, account[dated], day[dated])

@@ -14,7 +14,7 @@ from extractors.context import read_parts
 from extractors.core.arrays import Ints, spread
 from extractors.core.countries import POSITION
 from extractors.evidence import Evidence
-from extractors.mentions import POOLED, Mentioning, Mentions, Readings, pooled, with_parts
+from extractors.mentions import POOLED, Mentioning, Mentions, Readings, pooled, span, with_parts
 from extractors.mix import DATA, INSTAGRAM
 from extractors.phrases import Phrases, read_list
 
@@ -53,7 +53,7 @@ def _find_terms(batch: Batch) -> Mentions:
 class LocalTerms(Mentioning):
     name = "local_term"
     title = "local term"
-    features = (*POOLED, "in_profile", "terms", *KINDS)
+    features = (*POOLED, "in_profile", "terms", "span", *KINDS)
 
     def mentions(self, batch: Batch) -> Mentions:
         return batch.once(_find_terms)
@@ -73,6 +73,7 @@ class LocalTerms(Mentioning):
             *pooled(believed),
             hits.most(strength * (batch.passage_post[believed.passage] < 0)),
             np.log1p(np.minimum(hits.total(strength * believed.first_of_its_name), 10)),
+            span(batch, believed),
             *[hits.most(strength * (kind == each)) for each in range(len(KINDS))],
         ]
         return hits.evidence(hits.strength, features)

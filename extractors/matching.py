@@ -48,9 +48,14 @@ class Matching(Pointing):
         match, country, share, kind = np.array(found, dtype=float).reshape(-1, 4).T
         match, passage = match.astype(int), passages[match.astype(int)]
         post = batch.passage_post[passage]
-        quote = quoting([matches[each].strip(" \t\n.,:;|/") for each in match.tolist()])
+        quote = quoting([_shown(matches[each]) for each in match.tolist()])
         hits = Hits(batch.passage_account[passage], country.astype(int), share, post, quote)
         rivals = np.maximum(hits.over_account(hits.strength), 1)
         features = [hits.most(share * (kind == each)) / rivals for each in range(len(self.kinds))]
         features += [hits.strength * (hits.most(post < 0) == 0) / rivals, np.log1p(hits.total(share) - hits.strength)]
         return hits.evidence(hits.strength / rivals, features)
+
+
+def _shown(match: str) -> str:
+    """Of an e-mail address only the domain is evidence."""
+    return match[max(match.find("@"), 0) :].strip(" \t\n.,:;|/")

@@ -25,6 +25,7 @@ from extractors.tokens import combine, common_tokens, once_per_account
 
 #: A mention less reliable than this is no evidence.
 FAINTEST = 0.04
+_RELIABLE_FROM = 0.2
 #: Before any training, a mention is about this reliable, as log-odds.
 _PRIOR_LOG_ODDS = -1.5
 _RIDGE = 0.6
@@ -209,6 +210,14 @@ def _design(index: HashIndex, tokens: Hashes) -> sparse.csr_array:
 
 def _reliability(design: sparse.csr_array, weights: Floats) -> Floats:
     return 1 / (1 + np.exp(-(design @ weights + _PRIOR_LOG_ODDS)))
+
+
+def span(batch: Batch, believed: Believed) -> Floats:
+    """How far apart in time a country's reliable mentions lie: one trip's are close together."""
+    day = np.append(batch.post_day, np.nan)[batch.passage_post[believed.passage]]
+    counted = ~np.isnan(day) & (believed.strength >= _RELIABLE_FROM)
+    last, first = (believed.hits.most(np.where(counted, each, -np.inf)) for each in (day, -day))
+    return np.log1p((last + first).clip(0, 365) / 7)
 
 
 #: What `pooled` returns, in order.

@@ -27,6 +27,7 @@ _DATE_OR_AMOUNT = re.compile(
     r"\d{4}[-. ]+\d\d?[-. ]+\d\d?\b|\d\d?[-. ]+\d\d?[-. ]+(?:19|20)\d\d\b|\d{1,3}(?:[. ]000)+$|\d+\.\d+$"
     r"|\d\d?[. ]\d\d ?- ?\d\d?[. ]\d\d$"
 )
+_GROUPED_3_3_4, _GROUPS_3_3_4 = re.compile(r"\(?[1-9]\d\d\)?[-. ]*\b\d{3}[-. ]\d{4}"), ("US", "CA", "MX", "CO")
 _NOT_DIGIT = re.compile(r"\D")
 
 
@@ -49,7 +50,9 @@ class Phones(Matching):
         if digits.startswith("00"):
             return _international(digits[2:])
         # Spreadsheets drop the plus sign from a phone column.
-        return _local(digits) or (_international(digits) if field == Field.PHONE else ())
+        return _local(digits, _GROUPED_3_3_4.fullmatch(match) is not None) or (
+            _international(digits) if field == Field.PHONE else ()
+        )
 
 
 def _international(digits: str) -> Sequence[Reading]:
@@ -68,19 +71,23 @@ def _international(digits: str) -> Sequence[Reading]:
 
 @cache
 def _mobile_plans() -> list[tuple[str, re.Pattern[str], float]]:
+    """Each plan's weight is the root of its country's size, so that a smaller country's reading is kept."""
     plans = []
     for position in np.argsort(-INSTAGRAM, kind="stable")[:_LOCAL_PLANS]:
         code = CODES[position]
         plan = phonenumbers.PhoneMetadata.metadata_for_region(code)
         assert plan is not None and plan.mobile is not None
         prefix = f"(?:{plan.national_prefix or ''}){'?' if code in _NO_PREFIX else ''}"
-        plans.append((code, re.compile(f"{prefix}(?:{plan.mobile.national_number_pattern})"), INSTAGRAM[position]))
+        plans.append(
+            (code, re.compile(f"{prefix}(?:{plan.mobile.national_number_pattern})"), INSTAGRAM[position] ** 0.5)
+        )
     return plans
 
 
-def _local(digits: str) -> Sequence[Reading]:
+def _local(digits: str, grouped: bool) -> Sequence[Reading]:
     if not _SHORTEST_LOCAL <= len(digits) <= _LONGEST_LOCAL:
         return ()
     fits = [(code, users) for code, plan, users in _mobile_plans() if plan.fullmatch(digits)]
+    fits = [(code, users) for code, users in fits if not grouped or code in _GROUPS_3_3_4] or fits
     total = sum(users for _, users in fits)
     return [Reading(code, users / total, "local") for code, users in fits if users >= _SMALLEST_SHARE * total]

@@ -13,11 +13,16 @@ from extractors.batch import Batch, Field, among
 from extractors.context import HOME, ORIGIN, PLAIN, TRIP, read_context, read_parts
 from extractors.core.arrays import Ints, run_starts
 from extractors.evidence import Evidence
-from extractors.mentions import POOLED, Mentioning, Mentions, Readings, letter_case, pooled, with_parts
+from extractors.mentions import POOLED, Mentioning, Mentions, Readings, letter_case, pooled, span, with_parts
 from extractors.places.gazetteer import CITY, COUNTRY, load_gazetteer
 
 #: People a town needs before its name is looked for inside longer words, by the name's length from three letters.
 _INSIDE_WORDS_FROM = np.array([np.inf, np.inf, np.inf, 1e6, 5e5, 1e5, 5e4, 2e4])
+
+
+#: A name with lower log-odds of being a place, such as `plant` or `White`, is one only after a cue.
+_ORDINARY_BELOW = -1.9
+_LONGEST_ENDING = 3
 
 
 def find_places(batch: Batch) -> Mentions:
@@ -25,12 +30,14 @@ def find_places(batch: Batch) -> Mentions:
     first, end, name = gazetteer.scan(batch.text, everything=True)
     # A bare code is a place only in capitals, as in `Austin, TX`, or right after a cue, as in `📍sg`.
     code = gazetteer.name_is_code.take(name)
-    kept = ~code | (letter_case(batch, first) == 2) | (context.cue_before.take(first) == HOME)
+    kept = np.where(code, letter_case(batch, first) == 2, gazetteer.place_odds(name, in_text=True) > _ORDINARY_BELOW)
+    kept |= (context.cue_before.take(first) == HOME) | (context.cue_after.take(end - 1) == HOME) & code
     kept &= gazetteer.name_is_place.take(name)
+    # The `uk` of `shop.co.uk` is the domain signal's to count.
+    letters = batch.text.word_end[end - 1] - batch.text.word_start[first]
+    kept &= (letters > _LONGEST_ENDING) | (batch.text.codepoints.take(batch.text.word_origin[first] - 1) != ord("."))
     # Ids are often random letters and digits, in which short names turn up by chance.
-    kept &= (batch.word_field.take(first) != Field.HANDLE) | (
-        batch.text.word_end[end - 1] - batch.text.word_start[first] > 5
-    )
+    kept &= (batch.word_field.take(first) != Field.HANDLE) | (letters > 5)
 
     parts = batch.once(read_parts)
     which, inner = gazetteer.find(parts.hashes)
@@ -40,6 +47,7 @@ def find_places(batch: Batch) -> Mentions:
     famous = gazetteer.reading_primary.take(reading) & (
         people >= _INSIDE_WORDS_FROM.take(parts.length[which], mode="clip")
     )
+    famous &= gazetteer.place_odds(inner, in_text=True) > _ORDINARY_BELOW
     return with_parts(batch, (first[kept], end[kept], name[kept]), which[famous], inner[famous])
 
 
@@ -99,7 +107,7 @@ class PostPlaces(_Places):
     name = "post_place"
     title = "place in posts"
     fields = (Field.CAPTION, Field.GEOTAG, Field.COMMENT)
-    features = (*POOLED, "in_tag", "country_name", "names")
+    features = (*POOLED, "in_tag", "country_name", "names", "span")
 
     def extract(self, batch: Batch) -> Evidence:
         believed, gazetteer = batch.once(self.believe), load_gazetteer()
@@ -110,5 +118,6 @@ class PostPlaces(_Places):
             hits.most(strength * (batch.once(read_context).tag[found.first_word] != PLAIN)),
             hits.most(strength * is_country),
             np.log1p(np.minimum(hits.total(strength * believed.first_of_its_name), 10)),
+            span(batch, believed),
         ]
         return hits.evidence(hits.strength * features[POOLED.index("share")] ** 0.5, features)

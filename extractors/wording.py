@@ -1,7 +1,7 @@
 """A linear model over words, word pairs and endings, letters of the name, hashtags, mentions, hosts and emoji.
 
-It has a class per country, so it is at its best for the large ones. Misleads when a topic was tied to one
-country in the training accounts.
+It has a class per country, so it is at its best for the large ones; neighbours share part of their weights.
+Misleads when a topic was tied to one country in the training accounts.
 """
 
 from collections.abc import Sequence
@@ -13,15 +13,19 @@ from scipy import sparse
 
 from extractors.base import Examples, Likelihoods, Weighing
 from extractors.batch import Batch, Field, among
-from extractors.core.arrays import Floats, Hashes, HashIndex, Ints, spread
-from extractors.core.characters import DIGIT, LETTER, UNSPACED
+from extractors.core.arrays import Bools, Floats, Hashes, HashIndex, Ints, spread
+from extractors.core.characters import DIGIT, GAP, LETTER, UNSPACED
 from extractors.core.countries import CODES
 from extractors.evidence import best_of_runs
+from extractors.mix import DATA, INSTAGRAM
+from extractors.phrases import read_list
 from extractors.tokens import combine, common_tokens, once_per_account
 
-#: A country with fewer training accounts shares one class with all the others like it.
-FEWEST_FOR_A_CLASS = 12
-_MOST_TOKENS = 150_000
+#: A country with fewer training accounts shares a class with the other small ones of its neighbourhoods.
+FEWEST_FOR_A_CLASS = 25
+#: How much a neighbourhood's weights count beside a country's own.
+_NEIGHBOURS = 0.6
+_MOST_TOKENS = 180_000
 _EPOCHS, _STEP_ACCOUNTS = 3, 1024
 _LEARNING_RATE, _DAMPING = 0.45, 0.2
 #: Added to a section's count of tokens, so that one word does not weigh as much as a whole bio.
@@ -35,6 +39,8 @@ _SECTION = np.array(
 )
 _SECTIONS = 3
 _AFFIX, _NAME_GRAM = 3, 4
+#: A shorter word, or one of less weight, explains nothing to a reader.
+_SHORTEST_QUOTE, _LIGHTEST_QUOTE = 4, 0.5
 
 
 def _tokens(batch: Batch) -> tuple[Ints, Hashes]:
@@ -51,8 +57,9 @@ def _tokens(batch: Batch) -> tuple[Ints, Hashes]:
     name = np.flatnonzero((batch.word_field == Field.NAME) & (text.word_kind == LETTER))
     in_name, gram = spread(text.word_start[name], np.maximum(length[name] - _NAME_GRAM + 1, 0))
     name_end = text.word_end[name]
-    # Emoji, accents and the letters of other alphabets are lost in folding, or too rare as whole words.
-    sign = np.flatnonzero((text.codepoints > 0x7F) & (text.kinds != UNSPACED))
+    # Emoji, punctuation, accents and the letters of other alphabets are lost in folding, or too rare as whole words.
+    marks = (text.codepoints > 0x7F) | ((text.kinds == GAP) & (text.codepoints > ord(" ")))
+    sign = np.flatnonzero(marks & (text.kinds != UNSPACED))
     sign_passage = np.repeat(np.arange(len(text.strings)), np.diff(np.searchsorted(sign, text.offsets)))
     sign_read = among(batch.passage_field, *_READ).take(sign_passage)
     groups = [
@@ -69,7 +76,7 @@ def _tokens(batch: Batch) -> tuple[Ints, Hashes]:
 
 
 def _design(batch: Batch, index: HashIndex) -> sparse.csr_array:
-    """Accounts by tokens. Each section has about unit length, so that twenty captions do not drown a bio."""
+    """Sections by tokens. Each section has about unit length, so that twenty captions do not drown a bio."""
     section, tokens = _tokens(batch)
     which, column = index.find(tokens)
     bits = len(index).bit_length()
@@ -79,7 +86,21 @@ def _design(batch: Batch, index: HashIndex) -> sparse.csr_array:
     counts = np.diff(starts)
     values = np.repeat((1 / np.sqrt(counts + _SHORT_SECTION)).astype(np.float32), counts)
     columns = (cells & (2**bits - 1)).astype(np.int32)
-    return sparse.csr_array((values, columns, starts[::_SECTIONS].astype(np.int32)), (batch.size, len(index)))
+    return sparse.csr_array((values, columns, starts.astype(np.int32)), (len(counts), len(index)))
+
+
+def _by_account(design: sparse.csr_array) -> sparse.csr_array:
+    shape = (design.shape[0] // _SECTIONS, design.shape[1])
+    return sparse.csr_array((design.data, design.indices, design.indptr[::_SECTIONS]), shape)
+
+
+def _classes(own: Bools) -> tuple[Ints, Floats]:
+    """Each country's class, and the columns of weights by the classes they count for."""
+    member = np.array([np.isin(CODES, codes[0].split()) for _, codes in read_list(DATA / "neighbourhoods.txt")])
+    identity = np.vstack([np.where(own, np.arange(len(CODES)), -1), member])
+    _, first, label = np.unique(identity, axis=1, return_index=True, return_inverse=True)
+    columns = np.vstack([np.eye(len(first))[own[first]], _NEIGHBOURS * member[:, first], ~own[first] * _NEIGHBOURS])
+    return label, columns.astype(np.float32)
 
 
 def _distinct_tokens(batch: Batch) -> Hashes:
@@ -90,22 +111,23 @@ def _distinct_tokens(batch: Batch) -> Hashes:
 class Wording(Weighing):
     name = "wording"
     title = "wording"
-    features = ("fit", "fit_for", "fit_by_class_size", "fit_by_length")
+    features = ("fit", "fit_for", "fit_by_class_size", "fit_by_length", "of_name", "of_profile", "of_posts")
     trust = MappingProxyType({"fit": 0.5})
 
     def learn(self, examples: Sequence[Examples]) -> dict[str, np.ndarray]:
         vocabulary = common_tokens((each.batch.once(_distinct_tokens) for each in examples), _MOST_TOKENS)
         index = HashIndex(vocabulary)
-        design = sparse.vstack([_design(each.batch, index) for each in examples], format="csr")
+        design = sparse.vstack([_by_account(_design(each.batch, index)) for each in examples], format="csr")
         truth = np.concatenate([each.truth for each in examples])
         accounts = np.bincount(truth, minlength=len(CODES))
         own = accounts >= FEWEST_FOR_A_CLASS
-        label = np.where(own, np.cumsum(own), 0)
+        label, sharing = _classes(own)
         # Each source's own mix is given, so the weights learn likelihoods. Share weights would only add noise.
         priors = np.log([np.bincount(label, each.drawn_from) for each in examples], dtype=np.float32)
         prior_row = np.repeat(np.arange(len(examples)), [each.batch.size for each in examples])
         weight = np.sqrt([each.weight.mean() for each in examples], dtype=np.float32)[prior_row]
-        weights = _descend(design, label[truth], weight / weight.mean(), priors, prior_row)
+        weights = _descend(design, label[truth], weight / weight.mean(), priors[prior_row], sharing)
+        weights -= weights @ np.bincount(label, INSTAGRAM).astype(np.float32)[:, None]
         steps = np.clip(np.rint(weights / _WEIGHT_STEP), -127, 127).astype(np.int8)
         return {"tokens": vocabulary, "weights": steps, "label": label, "accounts": accounts * own}
 
@@ -115,19 +137,21 @@ class Wording(Weighing):
 
     @cached_property
     def _weights(self) -> Floats:
-        return self.learned["weights"].astype(np.float32)
+        return self.learned["weights"] * np.float32(_WEIGHT_STEP)
 
     def weigh(self, batch: Batch) -> Likelihoods:
         design = _design(batch, self._index)
-        known = np.diff(design.indptr)
+        known = np.diff(design.indptr[::_SECTIONS])
         account = np.flatnonzero(known)
         label = self.learned["label"]
-        scores = (design @ self._weights)[account] * np.float32(_WEIGHT_STEP)
+        sections = (design @ self._weights).reshape(batch.size, _SECTIONS, -1)
+        scores = (sections[:, _NAME] + sections[:, _PROFILE] + sections[:, _POSTS])[account]
         class_size = np.log10(self.learned["accounts"] + 1) - 3
         length = np.log(known[account] / 60).clip(-2, 2.5)
 
         def describe(row: Ints, country: Ints, ratio: Floats) -> list[Floats]:
-            return [ratio, np.maximum(ratio, 0), ratio * class_size[country], ratio * length[row]]
+            parts = sections[account[row], :, label[country]].T
+            return [ratio, np.maximum(ratio, 0), ratio * class_size[country], ratio * length[row], *parts]
 
         def quote(row: Ints, country: Ints) -> list[str]:
             return self._most_telling(batch, account[row], label[country])
@@ -139,21 +163,24 @@ class Wording(Weighing):
         text = batch.text
         word, column = self._index.find(text.word_hashes)
         read = among(batch.word_field[word], *_READ)
+        read &= text.word_end[word] - text.word_start[word] >= _SHORTEST_QUOTE
         word, column = word[read], column[read]
         owner = batch.passage_account[text.word_string[word]]
         order = np.argsort(owner, kind="stable")
         counts = np.bincount(owner, minlength=batch.size)
         row, item = spread((np.cumsum(counts) - counts)[account], counts[account])
-        best = best_of_runs(row, self.learned["weights"][column[order[item]], label[row]])
+        weight = self._weights[column[order[item]], label[row]]
+        best = best_of_runs(row, weight)
+        best = best[weight[best] >= _LIGHTEST_QUOTE]
         word = word[order[item[best]]]
         start, end = np.zeros((2, len(account)), dtype=np.int64)
         start[row[best]], end[row[best]] = text.word_origin[word], text.origin[text.word_end[word] - 1] + 1
         return text.quote(start, end)
 
 
-def _descend(design: sparse.csr_array, label: Ints, weight: Floats, priors: Floats, prior_row: Ints) -> Floats:
+def _descend(design: sparse.csr_array, label: Ints, weight: Floats, priors: Floats, sharing: Floats) -> Floats:
     """Softmax regression by AdaGrad, touching only the tokens in each step's accounts."""
-    weights = np.zeros((design.shape[1], priors.shape[1]), dtype=np.float32)
+    weights = np.zeros((design.shape[1], len(sharing)), dtype=np.float32)
     squares = np.full_like(weights, _DAMPING)
     random = np.random.default_rng(0)
     steps = max(len(label) // _STEP_ACCOUNTS, min(len(label), 20))
@@ -163,11 +190,11 @@ def _descend(design: sparse.csr_array, label: Ints, weight: Floats, priors: Floa
             tokens, columns = np.unique(step.indices, return_inverse=True)
             step = sparse.csr_array((step.data, columns, step.indptr), (len(rows), len(tokens)))
             current = weights[tokens]
-            scores = step @ current + priors[prior_row[rows]]
+            scores = step @ current @ sharing + priors[rows]
             error = np.exp(scores - scores.max(axis=1, keepdims=True))
             error /= error.sum(axis=1, keepdims=True)
             error[np.arange(len(rows)), label[rows]] -= 1
-            slope = step.T.tocsr() @ (error * weight[rows, None])
+            slope = step.T.tocsr() @ (error * weight[rows, None] @ sharing.T)
             spent = squares[tokens]
             spent += slope * slope
             squares[tokens] = spent
@@ -175,4 +202,4 @@ def _descend(design: sparse.csr_array, label: Ints, weight: Floats, priors: Floa
             slope *= _LEARNING_RATE
             current -= slope
             weights[tokens] = current
-    return weights
+    return weights @ sharing

@@ -14,7 +14,7 @@ Out = TypeVar("Out")
 #: Starting workers takes about as long as handling this many batches here.
 FEW_BATCHES = 4
 _QUEUED_PER_WORKER = 3
-_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 _work: Callable[[Any], Any]
 
@@ -34,7 +34,7 @@ def map_batches(work: Callable[[In], Out], batches: Iterable[In], jobs: int | No
 
     jobs = jobs or loky.cpu_count()
     # As bytes, because a worker that imports while it reads its pipe holds up the start of the next.
-    pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=(cloudpickle.dumps(work),), env=_ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(jobs, initializer=_start, initargs=(cloudpickle.dumps(work),), env=ONE_THREAD)
     queued: deque[loky.Future] = deque()
     try:
         for batch in chain(head, rest):

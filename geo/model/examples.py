@@ -10,7 +10,7 @@ import polars as pl
 from extractors.base import Examples
 from extractors.batch import Batch
 from extractors.core.arrays import Bools, Floats
-from extractors.core.columns import POST
+from extractors.core.columns import ACCOUNT, POST
 from extractors.core.countries import CODES, to_positions
 from extractors.core.errors import GeoError
 from extractors.mix import measure_mix
@@ -22,9 +22,11 @@ FEWEST_ACCOUNTS = 50
 BATCH_ACCOUNTS = 8_000
 #: A file's total weight grows as this power of its size, so that a small file of the right kind of account is
 #: heard beside a large one of another kind.
-SOURCE_POWER = 0.5
-#: Accounts with this many posts also train without their geotags and without their posts, at this weight each.
+SOURCE_POWER = 0.75
+#: Accounts with this many posts also train with parts of them left out, at this weight for each copy.
 _RICH_FROM_POSTS, _THINNED_WEIGHT = 4, 0.3
+#: This many accounts of a batch also train on their audience alone, and on their link alone.
+_MOST_ALONE = 500
 
 
 @dataclass(frozen=True)
@@ -36,25 +38,40 @@ class Part:
     validation: Bools
 
     def thinned(self) -> Iterator["Part"]:
-        """Its rich accounts as poorer exports would show them."""
-        accounts = self.examples.batch.accounts
-        rich = (accounts["posts"].list.len() >= _RICH_FROM_POSTS).fill_null(False).to_numpy()
-        if not rich.any():
-            return
-        for thin in (without_geotags(accounts.filter(rich)), without_posts(accounts.filter(rich))):
-            examples = self.examples
-            weight = examples.weight[rich] * _THINNED_WEIGHT
-            examples = replace(examples, batch=Batch(thin), truth=examples.truth[rich], weight=weight)
-            yield Part(examples, self.fold, self.validation[rich])
+        """Some of its accounts as poorer exports would show them."""
+        accounts, examples = self.examples.batch.accounts, self.examples
+        rich = np.flatnonzero((accounts["posts"].list.len() >= _RICH_FROM_POSTS).fill_null(False).to_numpy())
+        full = accounts[rich]
+        copies = [(rich, thin) for thin in (without_geotags(full), without_posts(full), *_stretches(full))]
+        copies.append((rich, _only(_blank_in_posts(full, "text", "comments"), "posts")))
+        for columns in (("audience", "audience_size"), ("url",)):
+            rows = np.flatnonzero(accounts[columns[0]].is_not_null().to_numpy())[:_MOST_ALONE]
+            copies.append((rows, _only(accounts[rows], *columns)))
+        for rows, thin in copies:
+            if len(rows):
+                weight = examples.weight[rows] * _THINNED_WEIGHT
+                copy = replace(examples, batch=Batch(thin), truth=examples.truth[rows], weight=weight)
+                yield Part(copy, self.fold, self.validation[rows])
+
+
+def _only(accounts: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    return accounts.select(*columns, account=pl.lit("")).match_to_schema(ACCOUNT, missing_columns="insert")
+
+
+def _stretches(accounts: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The accounts with each third of their posts, which is often one trip and nothing else."""
+    count = pl.col("posts").list.len().cast(pl.Int64)
+    for third in range(3):
+        yield accounts.with_columns(pl.col("posts").list.slice(count * third // 3, (count + 2) // 3))
+
+
+def _blank_in_posts(accounts: pl.DataFrame, *names: str) -> pl.DataFrame:
+    blank = {field.name: pl.lit(None, field.dtype) for field in POST.fields if field.name in names}
+    return accounts.with_columns(pl.col("posts").list.eval(pl.element().struct.with_fields(**blank)))
 
 
 def without_geotags(accounts: pl.DataFrame) -> pl.DataFrame:
-    blank = {
-        field.name: pl.lit(None, field.dtype)
-        for field in POST.fields
-        if field.name in ("place", "country", "lat", "lon")
-    }
-    return accounts.with_columns(pl.col("posts").list.eval(pl.element().struct.with_fields(**blank)))
+    return _blank_in_posts(accounts, "place", "country", "lat", "lon")
 
 
 def without_posts(accounts: pl.DataFrame) -> pl.DataFrame:

@@ -22,8 +22,9 @@ UNLISTED = 0.01
 #: No training account counts for more, or less, than this many average ones.
 WEIGHT_CAP = 4.0
 #: An estimate starts from this many imaginary accounts with Instagram's mix, which steadies a small file.
-_PRIOR_ACCOUNTS = 30
-_ROUNDS = 30
+_PRIOR_ACCOUNTS = 50
+#: More rounds fit the model's faults: a rare country that it slightly overrates takes the doubtful accounts of the US.
+_ROUNDS = 3
 
 
 def read_population(population: Population) -> Floats:

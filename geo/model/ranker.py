@@ -1,36 +1,56 @@
 """Ranks the candidate countries, so that the four slots hold the truth as often as possible.
 
-It is a conditional logit: a country's score is the log of its share plus a weighted sum of the features of its
-evidence rows. A country without evidence keeps its share alone.
+It is a conditional logit: a country's odds are its share times the exponential of its score. The score is a
+weighted sum of the terms of the country's evidence rows plus one hidden layer over the same terms, which learns
+that signals repeat one another. A country without evidence has the score of how often it goes unnoticed.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+from extractors.batch import Batch, Field
 from extractors.core.arrays import Floats, Ints
 from extractors.core.countries import CODES
 from extractors.evidence import Evidence, EvidenceTable, pair_keys
 from extractors.mix import INSTAGRAM
 from extractors.signals import SIGNALS
-from geo.model.decider import Observed
 
-#: Pulls each weight towards its extractor's `trust`; it counts only where training accounts are few.
-_RIDGE = 2.0
-_ITERATIONS = 150
 #: Pointing at a small country is more surprising, and so more telling. Zero for a share of 1%.
-_RARITY = np.clip(np.log10(0.01 / INSTAGRAM), -2, 2).astype(np.float32)
+RARITY = np.clip(np.log10(0.01 / INSTAGRAM), -2, 2).astype(np.float32)
+AMOUNTS = ("bio_words", "caption_words", "posts", "days")
+#: What the ranker knows of a candidate besides its evidence.
+SETTING = ("constant", "rarity", *AMOUNTS)
 
 
 def term_names(signal: str) -> tuple[str, ...]:
     return (*SIGNALS[signal].features, "strength", "strength_by_rarity")
 
 
-def _terms(evidence: Evidence) -> list[Floats]:
+def terms(evidence: Evidence) -> Floats:
+    """Evidence rows by `term_names`."""
     strength = evidence.strength.astype(np.float32)
-    return [*evidence.features.T, strength, strength * _RARITY.take(evidence.country)]
+    return np.column_stack([evidence.features, strength, strength * RARITY.take(evidence.country)])
+
+
+def amounts(batch: Batch) -> Floats:
+    """Accounts by the words of the bio, the words of the captions, the posts, and the days these span."""
+    words = np.diff(batch.text.first_word)
+    written = [
+        np.bincount(batch.passage_account, words * (batch.passage_field == field), batch.size)
+        for field in (Field.BIO, Field.CAPTION)
+    ]
+    last, first = np.full((2, batch.size), -np.inf)
+    np.fmax.at(last, batch.post_account, batch.post_day)
+    np.fmax.at(first, batch.post_account, -batch.post_day)
+    posts = np.bincount(batch.post_account, minlength=batch.size)
+    return np.column_stack([*written, posts, np.maximum(last + first, 0)]).astype(np.float32)
+
+
+#: Amounts beyond these tell no more, which keeps a very long history within what training has seen.
+_PLENTY = np.array([60, 1000, 24, 365], dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -40,74 +60,69 @@ class Candidates:
     account: Ints
     country: Ints
     of_row: dict[str, Ints]  # for each signal, the candidate of each of its rows
+    setting: Floats  # candidates by SETTING
 
     @classmethod
-    def gather(cls, table: EvidenceTable, accounts: int) -> "Candidates":
+    def gather(cls, batch: Batch, table: EvidenceTable) -> "Candidates":
         keys = {signal: pair_keys(rows.account, rows.country) for signal, rows in table.items()}
-        present = np.zeros(accounts * len(CODES), dtype=bool)
+        present = np.zeros(batch.size * len(CODES), dtype=bool)
         for each in keys.values():
             present[each] = True
         cells = np.flatnonzero(present)
         position = np.empty(len(present), dtype=np.int32)
         position[cells] = np.arange(len(cells))
         account, country = np.divmod(cells, len(CODES))
-        return cls(account, country, {signal: position.take(each) for signal, each in keys.items()})
+        amount = np.log1p(np.minimum(batch.once(amounts), _PLENTY)) / np.log1p(_PLENTY)
+        setting = np.column_stack([np.ones(len(cells), np.float32), RARITY.take(country), amount.take(account, axis=0)])
+        return cls(account, country, {signal: position.take(each) for signal, each in keys.items()}, setting)
 
 
+@dataclass(frozen=True)
 class Ranker:
-    def __init__(self, weights: dict[str, list[float]]) -> None:
-        #: For each signal, in the order of `term_names`.
-        self.weights = weights
+    #: The terms of each signal in turn, then SETTING, by units. The first unit is linear and the rest are hidden.
+    inner: Floats
+    outer: Floats  # for each unit
+    noticed: Floats  # each country's own part of its score where it has evidence
+    unnoticed: Floats  # and its whole score where it has none
 
-    def support(self, table: EvidenceTable) -> dict[str, Floats]:
-        """What each evidence row adds to its country's score."""
-        support = {}
+    def score(self, candidates: Candidates, table: EvidenceTable) -> tuple[Floats, dict[str, Floats]]:
+        """Each candidate's score, and what each evidence row adds to it (Deep SHAP against no evidence)."""
+        bare = _times(candidates.setting, self.inner[-len(SETTING) :])
+        added, parts, first = np.zeros_like(bare), {}, 0
         for signal, evidence in table.items():
-            support[signal] = total = np.zeros(len(evidence), dtype=np.float32)
-            if len(evidence):
-                # Not a matrix product, whose rounding would depend on the size of the batch.
-                for term, weight in zip(_terms(evidence), self.weights[signal], strict=True):
-                    total += term * weight
-        return support
+            count = len(term_names(signal))
+            parts[signal] = _times(terms(evidence), self.inner[first : first + count])
+            added[candidates.of_row[signal]] += parts[signal]
+            first += count
+        units = activate(bare + added)
+        score = np.einsum("cu,u->c", units, self.outer) + self.noticed.take(candidates.country)
+
+        units -= activate(bare)
+        added[added == 0] = 1
+        units /= added
+        units *= self.outer
+        return score, {
+            signal: np.einsum("ru,ru->r", part, units.take(candidates.of_row[signal], axis=0))
+            for signal, part in parts.items()
+        }
+
+    def save(self, path: Path) -> None:
+        np.savez(path, allow_pickle=False, **vars(self))
 
     @classmethod
-    def fit(cls, observed: Sequence[Observed]) -> "Ranker":
-        from scipy.optimize import minimize
-
-        signals = list(observed[0].evidence)
-        names = [(signal, term) for signal in signals for term in term_names(signal)]
-        trusted = np.array([SIGNALS[signal].trust.get(term, 0.0) for signal, term in names])
-        designs, accounts, shares, truths, seen = [], [], [], [], 0
-        for each in observed:
-            candidates = Candidates.gather(each.evidence, each.examples.batch.size)
-            designs.append(sparse.hstack([_design(candidates, name, each.evidence[name]) for name in signals], "csr"))
-            accounts.append(candidates.account + seen)
-            shares.append(each.examples.mix[candidates.country])
-            truths.append(candidates.country == each.examples.truth[candidates.account])
-            seen += each.examples.batch.size
-        design = sparse.vstack(designs, format="csr")
-        account, share, is_truth = map(np.concatenate, (accounts, shares, truths))
-        weight = np.concatenate([each.examples.weight for each in observed])
-        rest = np.maximum(1 - np.bincount(account, share, minlength=seen), 1e-9)
-        wanted = design.T @ (is_truth * weight[account])
-        scale = 1 / np.sqrt(_RIDGE + 0.05 * (design.power(2).T @ weight[account]))
-
-        def loss(steps: Floats) -> tuple[float, Floats]:
-            moved = steps * scale
-            scores = design @ (trusted + moved).astype(np.float32)
-            odds = share * np.exp(np.minimum(scores, 200), dtype=float)
-            total = np.bincount(account, odds, minlength=seen) + rest
-            value = weight @ np.log(total) - wanted @ (trusted + moved) + _RIDGE * moved @ moved / 2
-            expected = design.T @ (odds * (weight / total)[account]).astype(np.float32)
-            return value, (expected - wanted + _RIDGE * moved) * scale
-
-        found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS})
-        weights = iter(np.round(trusted + found.x * scale, 4).tolist())
-        return cls({signal: [next(weights) for _ in term_names(signal)] for signal in signals})
+    def load(cls, path: Path) -> "Ranker":
+        with np.load(path) as arrays:
+            return cls(*(arrays[field.name] for field in fields(cls)))
 
 
-def _design(candidates: Candidates, signal: str, evidence: Evidence) -> sparse.csr_array:
-    terms = np.stack(_terms(evidence), axis=1)
-    rows, columns = np.nonzero(terms)
-    cells = (candidates.of_row[signal][rows], columns.astype(np.int32))
-    return sparse.csr_array((terms[rows, columns], cells), (len(candidates.account), terms.shape[1]))
+def activate(sums: Floats) -> Floats:
+    floor = np.zeros(sums.shape[1], dtype=sums.dtype)
+    floor[0] = -np.inf
+    return np.maximum(sums, floor)
+
+
+def _times(rows: Floats, weights: Floats) -> Floats:
+    """The matrix product, a row at a time: BLAS rounds differently for different sizes of batch."""
+    count, width = rows.shape
+    columns, starts = np.tile(np.arange(width, dtype=np.int32), count), np.arange(count + 1, dtype=np.int32) * width
+    return sparse.csr_array((rows.ravel(), columns, starts), rows.shape) @ weights

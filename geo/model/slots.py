@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extractors.batch import Batch, Field
+from extractors.batch import Batch
 from extractors.core.arrays import Floats, Ints, run_starts
 from extractors.core.countries import CODES, NOWHERE
 from extractors.evidence import EvidenceTable
 from extractors.language import UNKNOWN
-from geo.model.ranker import Candidates, Ranker
+from geo.model.ranker import AMOUNTS, Candidates, Ranker, amounts
 
 SLOTS = 4
 #: The class after the slots: none of the four.
@@ -27,12 +27,10 @@ _HIGHEST_SCORE = 80
 class Slots:
     def __init__(self, batch: Batch, evidence: EvidenceTable, ranker: Ranker, mix: Floats) -> None:
         self._batch, self._evidence, self._mix = batch, evidence, mix
-        self._candidates = candidates = Candidates.gather(evidence, batch.size)
-        self.support = ranker.support(evidence)
-        score = np.zeros(len(candidates.account))
-        for signal, support in self.support.items():
-            score[candidates.of_row[signal]] += support
-        self._ratio = np.exp(np.minimum(score, _HIGHEST_SCORE))
+        self._candidates = candidates = Candidates.gather(batch, evidence)
+        score, self.support = ranker.score(candidates, evidence)
+        self._ratio = np.exp(score.clip(-_HIGHEST_SCORE, _HIGHEST_SCORE), dtype=float)
+        self._unnoticed = np.exp(ranker.unnoticed, dtype=float)
 
         descending = np.rint((_HIGHEST_SCORE - score - np.log(mix).take(candidates.country)).clip(0, 400) * 1e6)
         order = np.argsort(candidates.account << 32 | descending.astype(np.int64), kind="stable")
@@ -52,7 +50,9 @@ class Slots:
         share = mix.take(candidates.country)
         cell = candidates.account * (SLOTS + 1) + self._slot
         odds = np.bincount(cell, share * self._ratio, minlength=size * (SLOTS + 1)).reshape(size, SLOTS + 1)
-        rest = np.maximum(1 - np.bincount(candidates.account, share, minlength=size), 1e-9)
+        unnoticed = mix * self._unnoticed
+        rest = unnoticed.sum() - np.bincount(candidates.account, unnoticed.take(candidates.country), minlength=size)
+        rest = np.maximum(rest, 1e-9)
         return odds + rest[:, None] * (np.arange(SLOTS + 1) == OTHER)
 
     def baseline(self, mix: Floats) -> Floats:
@@ -66,7 +66,7 @@ class Slots:
         """Probabilities of the five classes as those of every country: the ranker shares out Other's."""
         candidates, odds = self._candidates, self.odds(self._mix)
         scale = probabilities / np.maximum(odds, np.finfo(float).tiny)
-        countries = scale[:, OTHER, None].astype(np.float32) * self._mix.astype(np.float32)
+        countries = scale[:, OTHER, None].astype(np.float32) * (self._mix * self._unnoticed).astype(np.float32)
         own = scale[candidates.account, self._slot] * self._mix.take(candidates.country) * self._ratio
         countries[candidates.account, candidates.country] = own
         return countries
@@ -74,28 +74,30 @@ class Slots:
     def numbers(self) -> Floats:
         """The numeric features, in the order of `describe_features`."""
         batch, candidates = self._batch, self._candidates
-        table = np.zeros((2 * len(self._evidence) * SLOTS + SLOTS + 4, batch.size), dtype=np.float32)
+        table = np.zeros((2 * len(self._evidence) * SLOTS + SLOTS + 1 + len(AMOUNTS), batch.size), dtype=np.float32)
         for at, (signal, evidence) in enumerate(self._evidence.items()):
             slot = self._slot.take(candidates.of_row[signal])
             rows = np.flatnonzero(slot < OTHER)
             column, account = 2 * (at * SLOTS + slot[rows]), evidence.account[rows]
             table[column, account], table[column + 1, account] = self.support[signal][rows], evidence.strength[rows]
         odds = self.odds(self._mix)
-        table[-SLOTS - 4 : -3] = (odds / odds.sum(axis=1, keepdims=True)).T
-        words = np.diff(batch.text.first_word)
-        for column, field in ((-3, Field.BIO), (-2, Field.CAPTION)):
-            table[column] = np.bincount(batch.passage_account, words * (batch.passage_field == field), batch.size)
-        table[-1] = np.bincount(batch.post_account, minlength=batch.size)
+        table[2 * len(self._evidence) * SLOTS :] = np.hstack(
+            [odds / odds.sum(axis=1, keepdims=True), batch.once(amounts)]
+        ).T
         return table.T
 
     def categories(self) -> np.ndarray:
-        """Each slot's country code, then the language."""
-        language = np.full(self._batch.size, UNKNOWN.encode(), dtype=object)
-        if "language" in self._evidence:
-            rows = self._evidence["language"]
-            first = np.flatnonzero(run_starts(rows.account))
-            language[rows.account[first]] = [name.encode() for name in rows.quote(first)]
-        return np.column_stack([_CODE_BYTES[self.country], language])
+        return categories(self.country, self._evidence)
+
+
+def categories(slots: Ints, evidence: EvidenceTable) -> np.ndarray:
+    """Each slot's country code, then the language."""
+    language = np.full(len(slots), UNKNOWN.encode(), dtype=object)
+    if "language" in evidence:
+        rows = evidence["language"]
+        first = np.flatnonzero(run_starts(rows.account))
+        language[rows.account[first]] = [name.encode() for name in rows.quote(first)]
+    return np.column_stack([_CODE_BYTES[slots], language])
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ def describe_features(signals: Sequence[str]) -> list[Feature]:
     return [
         *[Feature(f"{slot}_{name}_{part}", name) for name in signals for slot in slots for part in ("for", "strength")],
         *[Feature(f"{slot}_ranked", AGREEMENT) for slot in (*slots, "other")],
-        *[Feature(name, AMOUNT) for name in ("bio_words", "caption_words", "posts")],
+        *[Feature(name, AMOUNT) for name in AMOUNTS],
         *[Feature(f"{slot}_country", COUNTRY) for slot in slots],
         Feature("language", "language" if "language" in signals else AMOUNT),
     ]

@@ -1,6 +1,5 @@
 """The stack: CatBoost picks one of four slots or Other, starting from the ranker's scores."""
 
-import json
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from extractors.core.countries import NOWHERE
 from extractors.evidence import EvidenceTable
 from geo.model.decider import Decision, Observed
 from geo.model.ranker import Ranker
+from geo.model.ranker_training import fit_ranker
 from geo.model.slots import COUNTRY, GROUP_TITLES, SLOTS, Slots, describe_features
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ _BOOSTING = {
     "allow_writing_files": False,
     "logging_level": "Silent",
 }
-_TREES, _RANKER = "stack.cbm", "ranker.json"
+_TREES, _RANKER = "stack.cbm", "ranker.npz"
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,12 @@ class Attribution:
 
 
 class Stack:
+    ranker: Ranker
+
     def __init__(
         self, mix: Floats, seed: int = 0, on_tree: Callable[[int], None] = lambda trees: None, trees: int = MOST_TREES
     ) -> None:
         self.mix, self._seed, self._on_tree, self._most_trees = mix, seed, on_tree, trees
-        self.ranker = Ranker({})
         self.trees_file = b""
 
     def __getstate__(self) -> dict[str, Any]:
@@ -70,7 +71,7 @@ class Stack:
     def fit(self, observed: Sequence[Observed]) -> None:
         import catboost
 
-        self.ranker = Ranker.fit(observed)
+        self.ranker = fit_ranker(observed, self._seed)
         parts = []
         for each in observed:
             examples = each.examples
@@ -119,7 +120,7 @@ class Stack:
         )
 
     def attribute(self, batch: Batch, evidence: EvidenceTable) -> Attribution:
-        """The ranker is additive, so its terms are their own Shapley values; CatBoost supplies those of the trees."""
+        """The ranker supplies its own Shapley values, and CatBoost those of the trees."""
         slots = self.slots(batch, evidence)
         features, groups = _features(slots), [*evidence, *GROUP_TITLES]
         shap = self._trees.get_feature_importance(features, type="ShapValues")
@@ -135,11 +136,11 @@ class Stack:
 
     def save(self, folder: Path) -> None:
         (folder / _TREES).write_bytes(self.trees_file)
-        (folder / _RANKER).write_text(json.dumps(self.ranker.weights), encoding="utf-8")
+        self.ranker.save(folder / _RANKER)
 
     def load(self, folder: Path) -> None:
         self.trees_file = (folder / _TREES).read_bytes()
-        self.ranker = Ranker(json.loads((folder / _RANKER).read_bytes()))
+        self.ranker = Ranker.load(folder / _RANKER)
 
 
 def _features(slots: Slots) -> "catboost.Pool":

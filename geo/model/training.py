@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -46,8 +46,32 @@ class TrainOptions:
         make_extractors(self.signals, self.language_detector)
 
 
+class Study(NamedTuple):
+    """All that the meta-classifiers are fitted on."""
+
+    model: Model  # with its extractors fitted, and nothing else
+    real: list[Observed]
+    copies: list[Observed]  # thinned
+    test: pl.DataFrame
+
+
 def train_model(files: Mapping[str, pl.DataFrame], options: TrainOptions, say: Callable[[str], None]) -> Model:
     """Train on batches of accounts, each a source with its own mix of countries."""
+    model, real, copies, test = study(files, options, say)
+    model.voting.fit(real)
+    if options.method == "stack":
+        say("Fitting the ranker and the trees")
+        model.stack = Stack(
+            model.mix, options.seed, lambda trees: None if trees % _REPORT_EVERY_TREES else say(f"{trees} trees")
+        )
+        model.stack.fit(real + copies)
+    # Every test account may repeat what a training account says.
+    if len(test) and not model.was_trained_on(test).all():
+        model.test = evaluate_batches(model, test.iter_slices(BATCH_ACCOUNTS), PredictOptions(jobs=1)).to_dict()
+    return model
+
+
+def study(files: Mapping[str, pl.DataFrame], options: TrainOptions, say: Callable[[str], None]) -> Study:
     found = None if options.source_population is None else read_population(options.source_population)
     follows = None if options.follows is None else Follows.read(options.follows)
     data = prepare(files, read_population(options.population), found)
@@ -69,19 +93,9 @@ def train_model(files: Mapping[str, pl.DataFrame], options: TrainOptions, say: C
             part.examples.batch.accounts = followers.attach(part.examples.batch.accounts)
         test = followers.attach(test)
 
-    parts = [each for part in data.parts for each in (part, *part.thinned())]
-    observed = [observe(part, by_fold[part.fold]) for part in parts]
-    model.voting.fit(observed)
-    if options.method == "stack":
-        say("Fitting the ranker and the trees")
-        model.stack = Stack(
-            data.mix, options.seed, lambda trees: None if trees % _REPORT_EVERY_TREES else say(f"{trees} trees")
-        )
-        model.stack.fit(observed)
-    # Every test account may repeat what a training account says.
-    if len(test) and not model.was_trained_on(test).all():
-        model.test = evaluate_batches(model, test.iter_slices(BATCH_ACCOUNTS), PredictOptions(jobs=1)).to_dict()
-    return model
+    real = [observe(part, by_fold[part.fold]) for part in data.parts]
+    copies = [observe(copy, by_fold[part.fold]) for part in data.parts for copy in part.thinned()]
+    return Study(model, real, copies, test)
 
 
 def fit_extractors(parts: Sequence[Part], options: TrainOptions) -> list[Extractor]:
