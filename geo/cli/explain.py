@@ -1,6 +1,7 @@
 """`geo explain`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,6 +51,8 @@ def command(
         refuse_inputs(output, [*sources, *options.files])
     batches = progress(account_batches(sources, options.reading(reading), say), "Reading")
     explanation = explain_batches(model, batches, options, account, row)
+    # Redirected on Windows, standard output has a code page that lacks most scripts and every emoji.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     with explained("standard output"):
         if as_json:
             click.echo(json.dumps(explanation.to_dict(), indent=2))

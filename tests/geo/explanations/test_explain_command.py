@@ -2,6 +2,9 @@ import json
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
+
+from geo.cli import main
 
 
 @pytest.fixture
@@ -43,3 +46,9 @@ def test_a_users_text_stays_text(run_geo, tmp_path):
     assert account in printed
     assert r"France\x1b[2J" in printed
     assert account in (tmp_path / "why.svg").read_text(encoding="utf-8")
+
+
+def test_a_narrow_code_page_spells_out_what_it_lacks(example_data):
+    arguments = ["explain", str(example_data / "accounts.csv"), "--account", "demo_sora_gohan"]
+    result = CliRunner(charset="cp1252").invoke(main, arguments, catch_exceptions=False)
+    assert "札幌".encode("unicode_escape") in result.stdout_bytes
