@@ -169,7 +169,7 @@ def _words_of(mentions: Mentions) -> Ints:
 def _guesses(text: Text, separator: Ints, unread: Bools, unknown: Bools) -> tuple[Mentions, Floats]:
     """The names that the words outside every exact name may stand for, with the cost of each guess."""
     spelt = unread & (text.word_kind == LETTER)
-    # An everyday word by itself is no slip, though it may be one within a name: `United Kindom`.
+    # An everyday word by itself is no slip, though it may be one within a name: `Unites States`.
     runs = runs_around(separator, spelt)
     runs = Runs._make(bound[(runs.end - runs.first > 1) | unknown.take(runs.first)] for bound in runs)
     kinds = (
@@ -217,7 +217,7 @@ def _wished_for(role: Ints, separator: Ints) -> Bools:
 def _in_a_venue(role: Ints, separator: Ints, first: Ints, end: Ints) -> Bools:
     """True for each run of words whose phrase has a word for a kind of venue outside the run.
 
-    A name that follows a venue's whole name is where the branch stands: `Hard Rock Cafe Ibiza`.
+    A name that follows a venue's whole name is where the branch stands: `Hard Rock Cafe Lisbon`.
     """
     phrase, is_venue = np.cumsum(np.roll(separator, 1) > SPACE), role == layout.VENUE
     so_far = np.append(0, np.cumsum(is_venue))

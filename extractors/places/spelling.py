@@ -76,7 +76,7 @@ def stretched(text: Text, runs: Runs) -> Mentions:
 
 
 def scattered(text: Text, strings: Ints) -> Mentions:
-    """Those of the strings whose letters are a well-known name, however they are broken up: `Her mo si llo`."""
+    """Those of the strings whose letters are a well-known name, however they are broken up: `Guada la jara`."""
     gazetteer = load_gazetteer()
     runs = Runs(text.first_word.take(strings), text.first_word.take(strings + 1))
     start, end = _letters(text, runs)

@@ -4,6 +4,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -19,6 +20,9 @@ from labeling.storage import store_folder
 
 Say = Callable[[str], None]
 Track = Callable[[list[str]], Iterable[str]]
+
+#: Labelling a batch is so quick that workers repay their start only on a table longer than this.
+_BATCHES_BEFORE_WORKERS = 32
 
 
 class Labeller:
@@ -65,7 +69,9 @@ class Run:
                 yield column
 
         with self._cross_check() as cross_check:
-            for offline in map_batches(self._labeller.offline, locations(), jobs):
+            work, columns = self._labeller.offline, locations()
+            here = map(work, islice(columns, _BATCHES_BEFORE_WORKERS if jobs is None else 0))
+            for offline in chain(here, map_batches(work, columns, jobs)):
                 labels = cross_check(offline)
                 self._counts.update(dict(labels["status"].value_counts().rows()))
                 self._counts["decided"] += int((labels["source"] == "review").sum())

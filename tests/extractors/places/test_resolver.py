@@ -47,13 +47,13 @@ ACCEPTED = {
         MaconGA = US; おだわら = JP; ロッポンギ = JP
         в Москве = RU; из Казани = RU; とーきょー = JP; ナゴヤ = JP""",
     "styled letters": "𝐏𝐚𝐫𝐢𝐬 = FR; Ｔｏｋｙｏ = JP; ʟᴏɴᴅᴏɴ = GB; Cαnαdα = CA; Texa$ = US; ⓑⓔⓡⓛⓘⓝ = DE",
-    "look-alike letters": "C∆N∆D∆ = CA; Caнкт-Петербург, Россия = RU",
+    "look-alike letters": "C∆N∆D∆ = CA; Нoвoсибирск, Россия = RU",
     "flags": """
         🇧🇷 = BR; she/her 🇳🇦 = NA; 🏴󠁧󠁢󠁳󠁣󠁴󠁿 = GB; Berlin 🇹🇷 = DE; Córdoba 🇪🇸 = ES; Georgia 🇬🇪 = GE; 🇪🇺🇸🇪 = SE""",
     "coordinates": """
         ÜT: 48.85,2.35 = FR; iPhone: -33.8688,151.2093 = AU; 35.68 139.69 = JP; 52°31'N 13°24'E = DE
         34°36'12"S, 58°22'54"W = AR; N 48°8' 0'' / E 11°34' 0'' = DE; 39.74°n 104.99°w = US; 12°3'S 77°2'O = PE
-        N48.65 E9.22 = DE; N 40\ufffd 25' 0'' / W 3\ufffd 42' 0'' = ES""",
+        N48.14 E11.58 = DE; N 40\ufffd 25' 0'' / W 3\ufffd 42' 0'' = ES""",
     "a town that the gazetteer lacks lies where the string says": """
         Scarborough, ON = CA; Nottingham, Pennsylvania = US; Emirates Stadium, London = GB
         Santa Cruz, Rio de Janeiro = BR; Salinas - Ecuador = EC; Goshen, Ind. = US""",
@@ -83,7 +83,7 @@ NO_PLACE = """
     Nice to meet you; Planet Earth; N/A; n.a.; worldwide; in my own world; Hogwarts; South America; Middle Earth
     on the road; to go; Paris Hilton; Mars; he/him; dreaming of Narnia; love me; 0.0000,0.0000; 30.00,-40.00
     https://example.com/london; paris@example.com; タイムライン; 12.03.2019; +18; 🌍; I love reading books
-    RJ’s garage; por toj laos; Cyrusville; on top of the world; il/he; united we stand; Antarctica; room 330"""
+    RJ’s garage; por toj laos; Cyrusville; on top of the world; elle/il; here we stand; Antarctica; room 412"""
 
 
 def resolve(string, aliases=None):
