@@ -2,7 +2,7 @@
 
     python benchmarks/popularity.py FOLDER [TABLE ...]
 
-FOLDER holds the Parquet files that the page names. Without TABLE, all are made, which takes about a quarter of an hour.
+FOLDER holds the Parquet files that the page names. Without TABLE, all are made, which is slow.
 """
 
 import sys
