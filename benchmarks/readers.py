@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import polars as pl
@@ -102,5 +102,6 @@ def memory(scratch: Path, corpus: str) -> None:
 
 
 if __name__ == "__main__":
+    jobs: dict[str, Callable[..., None]] = {"layouts": layouts, "formats": formats, "memory": memory}
     with tempfile.TemporaryDirectory() as folder:
-        {"layouts": layouts, "formats": formats, "memory": memory}[sys.argv[1]](Path(folder), *sys.argv[2:])
+        jobs[sys.argv[1]](Path(folder), *sys.argv[2:])

@@ -54,7 +54,7 @@ def explain_account(predictor: Predictor, account: pl.DataFrame, population: Pop
     own = replace(predictor, overrides=None).assess(account) if final.manual else final
     known, any_signal = own.has_evidence[0], own.decision.slots[0, 0] != NOWHERE
     return Explanation(
-        *(answer[column] for column in ("account", "prediction", "probability", "best_guess", "city")),
+        **{column: answer[column] for column in ("account", "prediction", "probability", "best_guess", "city")},
         threshold=predictor.threshold,
         method=model.method,
         explained=CODES[own.best[0]] if known else None,

@@ -37,8 +37,8 @@ def _project(points: list[list[float]]) -> Floats:
 def _world(values: Floats, label: str) -> Figure:
     """`values` is by country, with NaN for those left grey."""
     outlines = json.loads(OUTLINES.read_bytes())
-    top = np.nanmax(values)
-    scale = ScalarMappable(LogNorm(min(np.nanmin(values), top / 10), top), colormaps["viridis_r"])
+    top = float(np.nanmax(values))
+    scale = ScalarMappable(LogNorm(min(float(np.nanmin(values)), top / 10), top), colormaps["viridis_r"])
     scale.set_cmap(scale.get_cmap().with_extremes(bad=_EMPTY))
     colours = scale.to_rgba(np.ma.masked_invalid(values))
 
