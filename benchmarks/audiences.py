@@ -54,7 +54,7 @@ def draw_audiences(pool: pl.DataFrame) -> pl.DataFrame:
     """A row per blogger and person, drawn with replacement. Someone drawn again gets a new id."""
     random = np.random.default_rng(0)
     _, country, counts = np.unique(pool["country"].to_numpy(), return_inverse=True, return_counts=True)
-    audiences = []
+    audiences: list[pl.DataFrame] = []
     for size in SIZES:
         for kind in ("home", "few", "wide") * MIXES_OF_A_KIND:
             chance = (draw_mix(kind, counts, random) / counts)[country]
@@ -153,7 +153,7 @@ def lastfm(corpus: Path) -> None:
     reached = hidden & users["vote"].is_not_null().to_numpy()
     truth = users["country"].filter(reached)
     signal_row("LastFM, with `--follows`", answers[reached], truth)
-    majority = (users["vote"].filter(reached) == truth).mean()
+    majority = (users["vote"].filter(reached) == truth).to_numpy().mean()
     print(f"| LastFM, commonest country among friends | {len(truth):,} | {majority:.1%} | | |")
     alone = answers["best_guess"][hidden & ~reached]
     print(f"\nOf {len(alone):,} LastFM users with no friend who states a country, {alone.count():,} got a guess.")

@@ -23,9 +23,9 @@ def find_commenters(accounts: pl.DataFrame) -> tuple[Ints, pl.DataFrame]:
             "account": account_key(author).fill_null(""),
             "owner": account_key(accounts["account"]).gather(row),
             "unsigned": text.set(author.is_not_null(), None),
-            "posts": complete({"text": text}, POST.to_schema(), len(text)).to_struct(),
+            "posts": complete({"text": text}, pl.Schema(POST.to_schema()), len(text)).to_struct(),
         }
     )
     others = table.filter(pl.col("account") != pl.col("owner"))
     people = others.group_by("row", "account", "unsigned", maintain_order=True).agg("posts")
-    return people["row"].to_numpy(), complete(people.to_dict(), ACCOUNT, people.height)
+    return people["row"].to_numpy(), complete({**people.to_dict()}, ACCOUNT, people.height)
