@@ -52,7 +52,7 @@ def enlarged(source: Path, rows: int, target: Path) -> Path:
 
     def copy(number: int) -> pl.LazyFrame:
         ending = f" {number}" if number else ""
-        marked = pl.element().struct.with_fields(pl.field("text", "place") + ending)
+        marked = pl.element().struct.with_fields(pl.field(["text", "place"]) + ending)
         return accounts.lazy().with_columns(pl.col(texts) + ending, pl.col("posts").list.eval(marked))
 
     pl.concat(map(copy, range(-(-rows // accounts.height)))).head(rows).sink_parquet(target, row_group_size=20_000)

@@ -87,5 +87,5 @@ def among(field: Ints, *fields: Field) -> np.ndarray:
 
 def flatten(lists: pl.Series) -> tuple[pl.Series, Ints]:
     """The items of a list column, and the row each came from."""
-    lengths = lists.list.len().fill_null(0).to_numpy()
+    lengths = np.nan_to_num(lists.list.len().to_numpy()).astype(np.int64)
     return lists.explode(empty_as_null=False, keep_nulls=False), np.repeat(np.arange(len(lists)), lengths)

@@ -74,7 +74,7 @@ class Hits:
 
     def over_account(self, values: Floats) -> Floats:
         """For each row, the sum of `values` over all rows of its account."""
-        return np.bincount(self.account, values)[self.account]
+        return np.bincount(self.account, values).astype(float)[self.account]
 
     def countries(self) -> Floats:
         """For each row, how many countries its account has."""

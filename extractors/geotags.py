@@ -67,7 +67,7 @@ class Geotags(Pointing):
     def extract(self, batch: Batch) -> Evidence:
         tags = batch.once(place_tags)
         account = batch.post_account[tags.post]
-        age, dated = _ages(batch, tags.post, account)
+        age, dated = post_ages(batch, tags.post, account)
         pair = pair_keys(account, tags.country)
 
         # In time order within a country, a geotag adds presence for the days since the one before.
@@ -101,7 +101,7 @@ class Geotags(Pointing):
         return hits.evidence(share * presence / (presence + 0.5), features)
 
 
-def _ages(batch: Batch, post: Ints, account: Ints) -> tuple[Floats, Bools]:
+def post_ages(batch: Batch, post: Ints, account: Ints) -> tuple[Floats, Bools]:
     """Days before the account's newest geotag, and whether the post has a time at all."""
     day = batch.post_day[post]
     dated = ~np.isnan(day)

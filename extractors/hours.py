@@ -26,6 +26,8 @@ _ON_THE_HOUR, _ON_THE_HALF = 4.0, 2.0
 _FEWEST_POSTS = 2
 #: An account keeps its habits, so n posts tell as much as this power of n independent ones.
 _INDEPENDENCE = 0.6
+#: More posts than this show the same habit again.
+_PLENTY = 30
 
 
 @cache
@@ -52,7 +54,7 @@ class Hours(Weighing):
         timed = (time > 0) & (counts >= _FEWEST_POSTS)[batch.post_account]
         account = np.flatnonzero(counts >= _FEWEST_POSTS)
         counts, minute = counts[account], time[timed] // _MICROSECONDS_A_MINUTE
-        weight = np.repeat(counts ** (_INDEPENDENCE - 1), counts).astype(np.float32)
+        weight = np.repeat(np.minimum(counts, _PLENTY) ** _INDEPENDENCE / counts, counts).astype(np.float32)
         posts = sparse.csr_array((weight, minute, np.append(0, np.cumsum(counts))), (len(account), _MINUTES_A_DAY))
 
         def quote(row: Ints, country: Ints) -> list[str]:

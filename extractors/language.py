@@ -22,7 +22,8 @@ from extractors.core.errors import GeoError
 from extractors.mix import INSTAGRAM
 
 UNKNOWN = "unknown"
-_MOST_CHARACTERS = 3_000
+#: More text changes few detections, and detecting is the slowest step of prediction.
+_MOST_CHARACTERS = 1_200
 #: Another language beside English says more than the English does, from this percentage of the text.
 _SECOND_LANGUAGE_FROM = 8
 #: Letters needed for a detection to count as sure.
@@ -178,7 +179,9 @@ def _who_writes_what() -> tuple[np.ndarray, np.ndarray, Floats]:
         for language, facts in get_territory_language_info(code).items():
             at = position.get(language, position.get(language.partition("_")[0], 0))
             # People post in an official language far more than in one they merely know.
-            speakers[at, country] += facts["population_percent"] / 100 * (1 if facts["official_status"] else 0.2)
+            speakers[at, country] += (
+                float(facts["population_percent"] or 0) / 100 * (1 if facts["official_status"] else 0.2)
+            )
     for one, other in _ALIKE:
         pair = [position[one], position[other]]
         speakers[pair] += _ALIKE_SHARE * speakers[pair[::-1]]

@@ -64,7 +64,7 @@ def _international(digits: str) -> Sequence[Reading]:
             return ()
         if phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE:
             region = phonenumbers.region_code_for_number(number)
-            if region in POSITION:
+            if region is not None and region in POSITION:
                 return (Reading(region, 1.0, "international"),)
     return ()
 

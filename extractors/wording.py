@@ -26,7 +26,7 @@ FEWEST_FOR_A_CLASS = 25
 #: How much a neighbourhood's weights count beside a country's own.
 _NEIGHBOURS = 0.6
 _MOST_TOKENS = 180_000
-_EPOCHS, _STEP_ACCOUNTS = 3, 1024
+_EPOCHS, _STEP_ACCOUNTS = 3, 4096
 _LEARNING_RATE, _DAMPING = 0.45, 0.2
 #: Added to a section's count of tokens, so that one word does not weigh as much as a whole bio.
 _SHORT_SECTION = 8
@@ -39,6 +39,8 @@ _SECTION = np.array(
 )
 _SECTIONS = 3
 _AFFIX, _NAME_GRAM = 3, 4
+#: Pairs and affixes are taken from this many words of a passage. The rest of a long caption is mostly hashtags.
+_CLOSELY_READ = 30
 #: A shorter word, or one of less weight, explains nothing to a reader.
 _SHORTEST_QUOTE, _LIGHTEST_QUOTE = 4, 0.5
 
@@ -51,8 +53,9 @@ def _tokens(batch: Batch) -> tuple[Ints, Hashes]:
     read = among(batch.word_field, *_READ)
     length = text.word_end - text.word_start
     word = np.flatnonzero(read & ((text.word_kind != DIGIT) | (length <= _AFFIX)))
-    pair = np.flatnonzero(read[1:] & (text.word_string[1:] == text.word_string[:-1]))
-    long = np.flatnonzero(read & (length > _AFFIX + 1) & (text.word_kind == LETTER))
+    closely = read & (np.arange(len(read)) - text.first_word.take(text.word_string) < _CLOSELY_READ)
+    pair = np.flatnonzero(closely[1:] & (text.word_string[1:] == text.word_string[:-1]))
+    long = np.flatnonzero(closely & (length > _AFFIX + 1) & (text.word_kind == LETTER))
     start, end = text.word_start.take(long), text.word_end.take(long)
     name = np.flatnonzero((batch.word_field == Field.NAME) & (text.word_kind == LETTER))
     in_name, gram = spread(text.word_start[name], np.maximum(length[name] - _NAME_GRAM + 1, 0))
@@ -161,10 +164,9 @@ class Wording(Weighing):
     def _most_telling(self, batch: Batch, account: Ints, label: Ints) -> list[str]:
         """For each account, its word with the greatest weight for that class."""
         text = batch.text
-        word, column = self._index.find(text.word_hashes)
-        read = among(batch.word_field[word], *_READ)
-        read &= text.word_end[word] - text.word_start[word] >= _SHORTEST_QUOTE
-        word, column = word[read], column[read]
+        read = np.flatnonzero(among(batch.word_field, *_READ) & (text.word_end - text.word_start >= _SHORTEST_QUOTE))
+        which, column = self._index.find(text.word_hashes.take(read))
+        word = read.take(which)
         owner = batch.passage_account[text.word_string[word]]
         order = np.argsort(owner, kind="stable")
         counts = np.bincount(owner, minlength=batch.size)

@@ -110,7 +110,6 @@ def measure(outcomes: pl.DataFrame, threshold: float, wanted_accuracy: float = W
         raise GeoError("no account has a `country` to score against; fill it in, or run `geo label-twitter` first")
     if not scored.height:
         raise GeoError("the model was trained on every labelled account here; evaluate it on others")
-    signals = [name for name in scored.columns if name.startswith(SIGNAL)]
     wrong = scored.filter(pl.col("guess") != pl.col("truth")).group_by(pl.col("truth", "guess").cast(pl.String)).len()
     return Evaluation(
         scored.height,
@@ -119,17 +118,10 @@ def measure(outcomes: pl.DataFrame, threshold: float, wanted_accuracy: float = W
         threshold,
         wanted_accuracy,
         float(scored["in_slots"].to_numpy().mean()),
-        *(method_scores(scored, prefix, threshold, wanted_accuracy) for prefix in ("", "voting_")),
+        method_scores(scored, "", threshold, wanted_accuracy),
+        method_scores(scored, "voting_", threshold, wanted_accuracy),
         _by_country(scored, threshold),
-        [
-            SignalScore(
-                name.removeprefix(SIGNAL),
-                *scored.select(pl.col(name).is_not_null().mean(), right=(pl.col(name) == pl.col("truth")).mean()).row(
-                    0
-                ),
-            )
-            for name in signals
-        ],
+        [_signal_score(scored, name) for name in scored.columns if name.startswith(SIGNAL)],
         [Confusion(*row) for row in wrong.sort(-pl.col("len").cast(int), "truth", "guess").head(_CONFUSIONS).rows()],
     )
 
@@ -161,6 +153,12 @@ def method_scores(scored: pl.DataFrame, prefix: str, threshold: float, wanted_ac
         sum(each.accounts * abs(each.probability - each.accuracy) for each in bins) / len(right),
         bins,
     )
+
+
+def _signal_score(scored: pl.DataFrame, column: str) -> SignalScore:
+    guess = pl.col(column)
+    shares = scored.select(guess.is_not_null().mean(), right=(guess == pl.col("truth")).mean())
+    return SignalScore(column.removeprefix(SIGNAL), *shares.row(0))
 
 
 def _wilson(right: int, count: int) -> tuple[float, float, float] | tuple[None, None, None]:

@@ -12,6 +12,7 @@ import polars as pl
 from scipy import sparse
 
 from extractors.core.arrays import Floats, Ints
+from extractors.core.columns import ACCOUNT
 from extractors.core.countries import CODES, NOWHERE, to_codes, to_positions
 from extractors.core.errors import GeoError
 from extractors.mix import INSTAGRAM
@@ -204,6 +205,14 @@ class _Spool:
                 held = []
 
 
-def predict_batches(model: Model, batches: Iterable[pl.DataFrame], options: PredictOptions) -> Iterator[pl.DataFrame]:
+def predict_batches(
+    model: Model, batches: Iterable[pl.DataFrame], options: PredictOptions, keep: Sequence[str] = ()
+) -> Iterator[pl.DataFrame]:
+    """The answers. Without any account, one empty table with their columns and those to `keep`."""
     with prepared(model, batches, options) as (predictor, ready):
-        yield from map_batches(predictor, ready, options.jobs)
+        answers = None
+        for answers in map_batches(predictor, ready, options.jobs):
+            yield answers
+        if answers is None:
+            nobody = pl.DataFrame(schema={**ACCOUNT, **{KEPT + name: pl.String for name in keep}})
+            yield predictor(nobody.clear(1).with_columns(account=pl.lit(""))).clear()

@@ -21,7 +21,7 @@ from geo.files.fields import complete
 from geo.files.frames import frame_chunks
 from geo.files.grouping import ungrouped
 from geo.files.posts import EVIDENCE
-from geo.files.reading import _batches
+from geo.files.reading import evenly_batched
 from geo.files.recognition import Recognised
 from geo.labels.columns import LABEL_COLUMNS, displaced, location_column
 from geo.labels.labeller import Labeller
@@ -92,7 +92,7 @@ class _Predicting:
 
 def _accounts(rows: pa.Table, reading: ReadOptions) -> Iterator[pl.DataFrame]:
     source = Recognised("the DataFrame", partial(frame_chunks, pl.DataFrame(rows)), reading)
-    yield from _batches(map(ungrouped, source.frames(EVIDENCE)))
+    yield from evenly_batched(map(ungrouped, source.frames(EVIDENCE)))
     if source.faults.count:
         _LOG.warning(source.faults.summary())
 

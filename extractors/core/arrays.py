@@ -42,9 +42,11 @@ class HashIndex:
     def find(self, hashes: Hashes) -> tuple[Ints, Ints]:
         """Which of `hashes` are keys, in order, and the position of each among the keys."""
         position = self._first.take((hashes >> self._shift).view(np.int64))
-        behind = np.flatnonzero(self._padded.take(position) < hashes)
+        key = self._padded.take(position)
+        behind = np.flatnonzero(key < hashes)
         while len(behind):
-            position[behind] += 1
-            behind = behind[self._padded.take(position[behind]) < hashes[behind]]
-        found = np.flatnonzero((self._padded.take(position) == hashes) & (position < len(self.keys)))
-        return found, position[found]
+            position[behind] = moved = position.take(behind) + 1
+            key[behind] = reached = self._padded.take(moved)
+            behind = behind[reached < hashes.take(behind)]
+        found = np.flatnonzero((key == hashes) & (position < len(self.keys)))
+        return found, position.take(found)

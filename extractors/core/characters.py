@@ -29,7 +29,10 @@ def classify(codepoints: NDArray[np.uint32]) -> tuple[NDArray[np.uint8], NDArray
             kind, folded = _describe(chr(codepoint))
             _table[codepoint] = ord(folded) << _KIND_BITS | kind
         entries = _table.take(codepoints)
-    return entries.astype(np.uint8) & np.uint8(2**_KIND_BITS - 1), entries >> _KIND_BITS
+    kinds = entries.astype(np.uint8)
+    kinds &= 2**_KIND_BITS - 1
+    entries >>= _KIND_BITS
+    return kinds, entries
 
 
 def _describe(character: str) -> tuple[int, str]:

@@ -24,12 +24,12 @@ class _Powers:
 
     def __init__(self, base: int) -> None:
         self._base = base
-        self._known = np.zeros(0, dtype=np.uint64)
+        self._known: Hashes = np.zeros(0, dtype=np.uint64)
 
     def first(self, count: int) -> Hashes:
         known = self._known
         if len(known) < count:
-            known = self._known = np.cumprod(np.full(count + count // 4, self._base, dtype=np.uint64))
+            known = self._known = np.cumprod(np.full(count + count // 4, self._base, np.uint64), dtype=np.uint64)
         return known[:count]
 
 

@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import polars as pl
 
-from extractors.core.columns import ACCOUNT
 from geo.evaluation import evaluate_batches
 from geo.files import ReadOptions, account_batches, frame_batches
 from geo.metrics import WANTED_ACCURACY
@@ -17,10 +16,10 @@ from geo.model.population import Population
 from geo.model.store import load_model
 from geo.model.training import TrainOptions, train_model
 from geo.model.truth import link_truth
-from geo.prediction import DEFAULT_THRESHOLD, PredictOptions, Predictor, predict_batches
+from geo.prediction import DEFAULT_THRESHOLD, PredictOptions, predict_batches
 
 #: A data frame, or a file of the same columns.
-Table = pd.DataFrame | str | Path
+Table: TypeAlias = pd.DataFrame | str | Path
 #: A model, its folder, or None for the shipped one.
 AnyModel = Model | str | Path | None
 
@@ -56,14 +55,7 @@ def predict(
     """The columns of `geo predict`, a row per account, with the index of `accounts`."""
     options, model = PredictOptions(threshold, population, follows, overrides, as_list(country), jobs), as_model(model)
     batches = as_batches(accounts, options.reading(ReadOptions(keep=as_list(keep))))
-    answers = list(predict_batches(model, batches, options))
-    if not answers:
-        answers = [
-            Predictor.of(model, options)(
-                pl.DataFrame({"account": ["0"]}).match_to_schema(ACCOUNT, missing_columns="insert")
-            ).clear()
-        ]
-    frame = pl.concat(answers).to_pandas()
+    frame = pl.concat(predict_batches(model, batches, options, as_list(keep))).to_pandas()
     if isinstance(accounts, pd.DataFrame):
         frame.index = accounts.index
     return frame

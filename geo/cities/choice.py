@@ -14,7 +14,7 @@ from extractors.batch import Batch
 from extractors.core.arrays import Bools, Floats, Ints, run_starts
 from extractors.core.countries import NOWHERE, POSITION
 from extractors.evidence import best_of_runs
-from extractors.geotags import HALF_LIFE_DAYS, _ages
+from extractors.geotags import HALF_LIFE_DAYS, post_ages
 from extractors.place_names import BioPlaces, PostPlaces
 from geo.cities.clues import GEOTAG, KINDS, WEIGHTS, Names, mentioned, tagged
 from geo.model.model import Assessment, Model
@@ -105,7 +105,7 @@ def find_candidates(model: Model, batch: Batch, country: Ints) -> Candidates | N
 
     worth, lasting = np.ones(len(row)), np.bincount(row, declared) > 0
     if (in_post := post >= 0).any():
-        ages, dated = _ages(batch, np.arange(len(batch.post_account)), batch.post_account)
+        ages, dated = post_ages(batch, np.arange(len(batch.post_account)), batch.post_account)
         age = ages[post[in_post]]
         worth[in_post] = _worth(series[in_post], age)
         span = _span(row[in_post], age, len(first))

@@ -29,10 +29,9 @@ def command(
 
     accounts = answered = 0
     with TableWriter(output, [*sources, *options.files]) as writer:
-        batches = predict_batches(model, account_batches(sources, options.reading(reading), say), options)
+        batches = predict_batches(model, account_batches(sources, options.reading(reading), say), options, reading.keep)
         for answers in progress(batches, "Predicting", count_accounts(sources)):
             writer.write(answers)
             accounts, answered = accounts + answers.height, answered + answers["prediction"].count()
-    say(
-        f"Answered {answered:,} of {accounts:,} accounts ({answered / max(accounts, 1):.0%}) at threshold {options.threshold:g}."
-    )
+    share = answered / max(accounts, 1)
+    say(f"Answered {answered:,} of {accounts:,} accounts ({share:.0%}) at threshold {options.threshold:g}.")

@@ -33,7 +33,7 @@ def account_batches(
 
     `say` is told what was recognised, and `warn`, which is `say` unless given, of malformed cells.
     """
-    return _numbered(_batches(_accounts(sources, options, EVIDENCE, say, warn or say)))
+    return _numbered(evenly_batched(_accounts(sources, options, EVIDENCE, say, warn or say)))
 
 
 def load_accounts(
@@ -46,7 +46,7 @@ def load_accounts(
 def frame_batches(frame: Any, options: ReadOptions = _DEFAULTS, warn: Say = _LOG.warning) -> Iterator[pl.DataFrame]:
     """The accounts of a pandas or polars frame. Rows are never grouped, so that answers line up with its index."""
     source = Recognised("the DataFrame", partial(frame_chunks, frame), options)
-    yield from _numbered(_batches(map(ungrouped, source.frames(EVIDENCE))))
+    yield from _numbered(evenly_batched(map(ungrouped, source.frames(EVIDENCE))))
     if source.faults.count:
         warn(source.faults.summary())
 
@@ -103,7 +103,7 @@ def _accounts(sources: Sources, options: ReadOptions, shape: PostShape, say: Say
     yield from groups.accounts()
 
 
-def _batches(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def evenly_batched(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """The same rows, with small frames joined and large ones cut."""
     waiting: list[pl.DataFrame] = []
     fill = 0.0

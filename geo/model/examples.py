@@ -106,7 +106,8 @@ def prepare(files: Mapping[str, pl.DataFrame], wanted: Floats, found: Floats | N
     _check(files, used)
     sizes = np.array([rows.sum() for rows in used.values()])
     per_weight = sizes.sum() / (sizes**SOURCE_POWER).sum()
-    parts, sources = [], []
+    parts: list[Part] = []
+    sources: list[Source] = []
     for name, accounts in files.items():
         accounts = accounts.filter(used[name])
         truth, splits = to_positions(accounts["country"]), Splits.of(accounts["account"])

@@ -39,6 +39,7 @@ def read_facts(accounts: pl.DataFrame, mix: Floats) -> list[Fact]:
         if accounts[column].null_count() == accounts.height:
             continue
         stated = np.flatnonzero(accounts[column].is_not_null().to_numpy())
+        row: Ints
         if column == "platform_country":
             row, codes, belief = np.arange(len(stated)), accounts[column].drop_nulls(), np.ones(len(stated))
             city = pl.Series(dtype=pl.String).extend_constant(None, len(stated))

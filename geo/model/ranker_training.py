@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from extractors.core.arrays import Bools, Floats, Ints, spread
 from extractors.core.countries import CODES
@@ -29,7 +30,7 @@ class _Cases:
     mixes: Floats
     first: Ints  # each account's first candidate, and one past the last account's
     country: Ints
-    design: Floats  # candidates by terms
+    design: sparse.csr_array  # candidates by terms
 
     @classmethod
     def of(cls, observed: Sequence[Observed]) -> "_Cases":
@@ -46,22 +47,22 @@ class _Cases:
             mixes,
             np.append(0, np.cumsum(counts)),
             np.concatenate([one.country for one in found]),
-            np.concatenate([_design(one, each) for one, each in zip(found, observed, strict=True)]),
+            sparse.vstack([_design(one, each) for one, each in zip(found, observed, strict=True)], "csr"),
         )
 
 
-def _design(candidates: Candidates, observed: Observed) -> Floats:
+def _design(candidates: Candidates, observed: Observed) -> sparse.csr_array:
     blocks = []
     for signal, evidence in observed.evidence.items():
         blocks.append(np.zeros((len(candidates.account), len(term_names(signal))), dtype=np.float32))
         blocks[-1][candidates.of_row[signal]] = terms(evidence)
-    return np.hstack([*blocks, candidates.setting])
+    return sparse.csr_array(np.hstack([*blocks, candidates.setting]))
 
 
 def _slopes(ranker: Ranker, cases: _Cases, rows: Ints) -> list[Floats]:
     """Of the mean log-loss of those accounts, for each array of the ranker."""
     account, candidate = spread(cases.first[rows], cases.first[rows + 1] - cases.first[rows])
-    design, country, truth = cases.design.take(candidate, axis=0), cases.country[candidate], cases.truth[rows]
+    design, country, truth = cases.design[candidate], cases.country[candidate], cases.truth[rows]
     units = activate(design @ ranker.inner)
     score = np.full((len(rows), len(CODES)), ranker.unnoticed)
     score[account, country] = units @ ranker.outer + ranker.noticed[country]
@@ -71,7 +72,7 @@ def _slopes(ranker: Ranker, cases: _Cases, rows: Ints) -> list[Floats]:
     error *= 1 / len(rows)
 
     own = error[account, country]
-    noticed = np.bincount(country, own, len(CODES))
+    noticed = np.bincount(country, own, len(CODES)).astype(float)
     live: Bools = units != 0
     live[:, 0] = True
     inner = design.T @ (live * own[:, None]) * ranker.outer

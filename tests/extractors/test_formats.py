@@ -15,5 +15,5 @@ def test_a_shared_currency_is_shared_out(rows_of):
     assert sum(row["strength"] for row in rows.values()) == pytest.approx(1)
 
 
-def test_plain_numbers_are_nothing(rows_of):
-    assert rows_of("format", bio="Top 100 of 2024") == {}
+def test_plain_numbers_and_initials_are_nothing(rows_of):
+    assert rows_of("format", bio="Top 100 of 2024. Porto, PT") == {}

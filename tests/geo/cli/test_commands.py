@@ -61,6 +61,12 @@ def test_a_fault_is_one_line_and_a_failure(run_geo, tmp_path, monkeypatch, argum
     assert cause in line
 
 
+def test_a_header_without_rows_gives_a_header(run_geo, tmp_path):
+    (tmp_path / "none.csv").write_text("account,bio,note\n")
+    result = run_geo("predict", tmp_path / "none.csv", "--keep", "note")
+    assert result.stdout.split() == ["account,prediction,probability,best_guess,alternatives,city,evidence,note"]
+
+
 def test_help_imports_no_heavy_library():
     code = "import sys; from geo.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
