@@ -8,6 +8,7 @@ from extractors.base import Weighing
 from extractors.core.countries import NAMES
 from extractors.signals import PROPOSED_FROM, SIGNALS
 from geo.explanations.records import POPULATION, Clue, Explanation, Shap
+from geo.files.faults import spelled_out
 from geo.model.slots import AGREEMENT, COUNTRY, GROUP_TITLES
 
 #: From these log-odds up: about twentyfold odds, threefold, and a tenth more.
@@ -15,8 +16,6 @@ _DEGREES = ((3.0, "strongly "), (1.0, ""), (0.1, "slightly "))
 #: A runner-up that holds this much of the doubt is its cause.
 _RIVAL_SHARE = 0.4
 _LONGEST_TEXT = 120
-#: Control characters, and the marks that reorder a line or break it.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 NOTHING_FOUND = "signals that found nothing"
 #: A language or a currency fits dozens of countries; the tables name the strongest few, JSON all.
 _COUNTRIES_PER_MATCH = 3
@@ -40,7 +39,7 @@ def visible(text: str | None, longest: int | None = _LONGEST_TEXT) -> str:
     line = re.sub(r"[ \t\r\n]+", " ", text or "")
     if longest and len(line) > longest:
         line = line[:longest] + "…"
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), line)
+    return spelled_out(line)
 
 
 def percent(probability: float) -> str:

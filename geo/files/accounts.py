@@ -20,7 +20,7 @@ from geo.files.values import Values
 #: Beside our columns, a row that may be one of several of an account has the id that they share.
 KEY = "key"
 
-_TEXTS = ("name", "bio", "url", "short_url", "phone", "email", "location", "address")
+_TEXTS = ("name", "bio", "url", "short_url", "phone", "email", "location", "state", "address")
 _JOINED = {"url": " ", "address": ", "}
 _TEXT_SIZE = pl.sum_horizontal(
     pl.col(pl.String).str.len_bytes(),
@@ -46,6 +46,9 @@ class AccountReader:
         columns: dict[str, pl.Series | None] = dict(texts)
         if links := [texts[field] for field in ("url", "short_url") if field in texts]:
             columns["url"] = reduce(pl.Series.fill_null, links).str.replace_all("\n", " ", literal=True)
+        if "location" in texts and "state" in texts:
+            # Alone, a state is no use: `DE` and `IN` would be read as countries.
+            columns["location"] = (texts["location"] + ", " + texts["state"]).fill_null(texts["location"])
         columns["account"] = fields.converted("account", to_ids, "is not an id")
         columns[KEY] = fields.converted(KEY, _whole_ids, "is an id that a spreadsheet has rounded")
         columns["followers"] = fields.converted("followers", to_counts, "is not a count")

@@ -10,27 +10,30 @@ from geo.files.cells import BLANK_WORDS, to_countries, to_numbers
 from geo.files.fields import nested, scattered
 from geo.files.values import Objects, Values
 
-#: A comma separates entries, unless it is inside a number.
-_BETWEEN_ENTRIES = re.compile(r"[;|\n]|,(?!\d)")
+#: A comma separates entries unless it is inside a number, and a space does before the next `GB:`.
+_BETWEEN_ENTRIES = re.compile(r"[;|\n]|(?<=[\d%])/| / |,(?!\d)|(?<=[\d%]) +(?=[A-Z]{2}[:=])")
 _LONGEST_ENTRY = 100
 _ENTRY = re.compile(r"(\D+)(\d.*)")
+_AMOUNT_FIRST = re.compile(r"(\d[\d.,]*(?: ?%)?) +(\D+)")
 _AMOUNTS = ("share", "count", "followers", "percent", "percentage", "value")
 _REST = ("other", "others", "rest", "unknown")
 #: Rounded shares may add up to a little more than the whole.
 _ROUNDING = 1.05
 
 
+def _typed_entry(text: str) -> tuple[str, str | None]:
+    if entry := _ENTRY.fullmatch(text):
+        return entry[1].strip(":= (\t"), "-" * entry[1].endswith((":-", " -", "=-")) + entry[2].rstrip(") ")
+    if entry := _AMOUNT_FIRST.fullmatch(text):
+        return entry[2], entry[1]
+    return text, None
+
+
 def _entries(value: Any) -> list[tuple[Any, Any, str | None]]:
     """Each country with its amount and, if the cell says, the amount's unit."""
     if isinstance(value, str):
         pieces = filter(str.strip, _BETWEEN_ENTRIES.split(value)) if value not in BLANK_WORDS else ()
-        found = ((piece, _ENTRY.fullmatch(piece.strip()[:_LONGEST_ENTRY])) for piece in pieces)
-        return [
-            (entry[1].strip(":= (\t"), "-" * entry[1].endswith((":-", " -", "=-")) + entry[2].rstrip(") "), None)
-            if entry
-            else (piece, None, None)
-            for piece, entry in found
-        ]
+        return [(*_typed_entry(piece.strip()[:_LONGEST_ENTRY]), None) for piece in pieces]
     if isinstance(value, dict):
         keys = {str(key).lower(): item for key, item in value.items()}
         if country := next((keys[key] for key in ("country", "code", "name") if key in keys), None):

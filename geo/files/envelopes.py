@@ -105,6 +105,24 @@ def _wrapped(record: Record) -> list[Record]:
     return [record] if wrapper is None else [item if isinstance(item, dict) else {} for item in record[wrapper]]
 
 
+def _columns(record: Record) -> Record:
+    """Each column's cells by row, if the record is a whole table, as pandas' `to_json` writes one."""
+    columns = {name: dict(enumerate(cells)) if isinstance(cells, list) else cells for name, cells in record.items()}
+    rows = {tuple(cells) if isinstance(cells, dict) else None for cells in columns.values()}
+    return columns if len(rows) == 1 and None not in rows else {}
+
+
+def _by_column(record: Record) -> list[Record]:
+    if not (columns := _columns(record)):
+        return [record]
+    return [{name: cells[row] for name, cells in columns.items()} for row in next(iter(columns.values()))]
+
+
+def _is_by_column(rows: Values) -> bool:
+    first = next(iter(rows.objects()), None)
+    return _has(*_ACCOUNT_NAMES)(rows) and isinstance(first, dict) and bool(_columns(first))
+
+
 def _has(*paths: str) -> Callable[[Values], bool]:
     return lambda rows: any(rows.follow(path) for path in paths)
 
@@ -124,6 +142,7 @@ _ENVELOPES = (
     ),
     Envelope("Instagram web profiles", _has("data.user.username", "graphql.user"), _web_profile),
     Envelope("API pages", _has("includes.users", "data[].author_id", "data[].public_metrics"), _x_page),
+    Envelope("JSON columns", _is_by_column, _by_column),
     Envelope("wrapped lists", _is_wrapper, _wrapped),
 )
 

@@ -1,5 +1,6 @@
 """Malformed cells: counted and reported, or fatal when reading strictly."""
 
+import re
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ Problem = str | Callable[[str], str]
 
 EXAMPLES = 3
 _QUOTED_LENGTH = 40
+#: Control characters other than tab and line feed, and the marks that reorder a line or break it.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 class InputError(GeoError):
@@ -19,6 +22,11 @@ class InputError(GeoError):
 
 def too_deep(what: str) -> InputError:
     return InputError(f"{what} is nested deeper than the limit of about 1,000 levels")
+
+
+def spelled_out(text: str) -> str:
+    """The text without anything that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def quote(value: object) -> str:

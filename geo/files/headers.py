@@ -8,7 +8,7 @@ from typing import Any
 
 #: Titles and export details above a table take fewer rows than this.
 HEADER_WITHIN = 30
-_IGNORED = re.compile(r"[\s_\-\ufeff\u200b]+")
+_IGNORED = re.compile(r"[\s_\-\ufeff\u200b]+|(?<=\w)\.\s*$")
 
 
 @lru_cache(maxsize=4096)

@@ -17,10 +17,10 @@ Paths = Mapping[str, tuple[str, ...]]
 
 #: The path of a value itself, as of a row that is a post.
 ITSELF = "."
-ACCOUNT_FIELDS = (*ACCOUNT.names(), "captions", "geotags")
+ACCOUNT_FIELDS = (*ACCOUNT.names(), "captions", "geotags", "state")
 POST_PREFIX = "post."
 _POST_FIELDS = (*(field.name for field in POST.fields), "alt")
-_NO_EVIDENCE = ("key", "account", "followers", "country", "audience_size")
+_NO_EVIDENCE = ("key", "account", "followers", "country", "audience_size", "state")
 #: `geo label-twitter` writes this column, so the `country` beside it is our label and not the vendor's guess.
 _LABELLED = "label_status"
 _POST_ROWS = "a row per post"

@@ -14,7 +14,7 @@ import polars as pl
 
 from geo.files import formulas
 from geo.files.cells import as_text
-from geo.files.faults import listing
+from geo.files.faults import listing, spelled_out
 from geo.files.output import OutputError, explained, refuse_inputs, replacing
 from geo.files.sources import COMPRESSIONS, PathLike, Sources, extension
 
@@ -60,7 +60,8 @@ class _Delimited(_Format):
 
     def _rows(self, frame: pl.DataFrame) -> None:
         safe = frame.with_columns(formulas.escape(pl.col(pl.String).replace("", None)))
-        rest = memoryview(safe.write_csv(include_header=False, separator=self._separator).encode())
+        text = safe.write_csv(include_header=False, separator=self._separator)
+        rest = memoryview((spelled_out(text) if self.stream.isatty() else text).encode())
         # Under PYTHONUNBUFFERED, standard output takes what fits on the disk, and only the next write fails.
         while rest:
             rest = rest[self.stream.write(rest) :]

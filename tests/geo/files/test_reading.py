@@ -34,6 +34,7 @@ AS_SAVED = {
     "empty rows": CLEAN.replace("NA\nNA", "NA\n,,,,\n  \n\nNA") + ",,,,\n",
     "empty columns": CLEAN.replace("account", ",account").replace("007", ",007").replace("\nNA,", "\n,NA,"),
     "synonyms": CLEAN.replace("account,name,bio,followers", " Username ,FULL NAME,Biography,Follower Count"),
+    "sheet names": CLEAN.replace("account,name,bio", "Instagram Handle,Influencer Name,Bio."),
     "null": CLEAN.replace("Bo,,", "Bo,null,"),
     "typed values": CLEAN.replace("1200", '"1,200"').replace("GB", "United Kingdom").replace(",5,", ",5.0,"),
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")},
@@ -41,6 +42,8 @@ AS_SAVED = {
     "json": json.dumps(ACCOUNTS, indent=2),
     "json lines": "\n".join(map(json.dumps, ACCOUNTS)),
     "json wrapped": json.dumps({"count": 2, "accounts": ACCOUNTS}),
+    "json by column": pd.DataFrame(ACCOUNTS).to_json(),
+    "json of lists": json.dumps(pl.DataFrame(ACCOUNTS).to_dict(as_series=False)),
     "json utf-16": json.dumps(ACCOUNTS, ensure_ascii=False).encode("utf-16"),
     "json documents": "\n".join(json.dumps(account, indent=1) for account in ACCOUNTS),
     "parquet": (lambda buffer: pl.DataFrame(ACCOUNTS).write_parquet(buffer) or buffer.getvalue())(io.BytesIO()),
@@ -258,3 +261,21 @@ def test_a_small_file_loads_nothing_heavy(save):
     script = "import sys, geo.files; geo.files.load_accounts(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, save(CLEAN)], capture_output=True, text=True, check=True)
     assert not {"pandas", "pyarrow", "extractors.places"} & set(loaded.stdout.split())
+
+
+def test_a_state_goes_with_its_town_and_never_alone(save, read):
+    accounts = read(save("City,State\nLondon,Ontario\nLeeds,\n,DE\n"))
+    assert [account.get("location") for account in accounts] == ["London, Ontario", "Leeds", None]
+
+
+def test_accounts_saved_by_pandas_keep_their_posts(fixtures, tmp_path, read):
+    geo.read_accounts(fixtures / "apify_posts.json").to_csv(tmp_path / "saved.csv")
+    assert read(tmp_path / "saved.csv", strict=True) == read(fixtures / "apify_posts.json")
+
+
+def test_a_pandas_cell_may_hold_timestamps_and_nan_but_no_other_call(save, read, said):
+    posts = [[{"text": "a", "lat": np.nan, "time": pd.Timestamp("2024-01-31 09:00+01:00")}], "[{'text': str(1)}]"]
+    first, second = read(save(pd.DataFrame({"posts": posts}).to_csv(index=False)))
+    assert first["posts"] == [{"text": "a", "time": "2024-01-31 08:00"}]
+    assert "posts" not in second
+    assert "1 malformed cell" in said[-1]

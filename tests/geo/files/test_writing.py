@@ -142,3 +142,14 @@ def test_the_shared_options_of_commands(save):
     assert result.stdout == "bio,keep:twitter\nZoë,b\n"
     assert "used account, about_me, twitter" in result.stderr
     assert "FIELD=COLUMN" in CliRunner().invoke(command, [path, "--column", "bio"]).stderr
+
+
+@posix
+def test_a_terminal_is_shown_control_characters_and_a_file_keeps_them(tmp_path):
+    table = pl.DataFrame({"bio": ["Zoë\x1b[2J\x07"]})
+    screen, terminal = os.openpty()
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb"):
+        write_table(table, os.ttyname(terminal))
+        assert [shown.readline().decode().strip() for _ in range(2)] == ["bio", r"Zoë\x1b[2J\x07"]
+    write_table(table, tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv").equals(table)
