@@ -70,8 +70,8 @@ def weights_section(sources: Sequence[Source]) -> Section:
                 _weights_figure(names, weights[shown]),
                 "The training weight of an account of each country",
                 "An account counts for its country's wanted share (Instagram's by default) over its share in the "
-                "source, smoothed and capped; the average account counts for 1. The source's share is Twitter's for "
-                "the shipped model, and by default that of the training accounts for any other.",
+                "source, smoothed and capped; the average account counts for 1. The source's share is that of the "
+                "training accounts, the black mark in the figure above, unless training was given another.",
             ),
         ],
     )
