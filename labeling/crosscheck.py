@@ -133,10 +133,12 @@ class CrossCheck:
             last_failure = next(reversed(asker.failed.values()), None)
             if last_failure and not asked + cached:
                 raise last_failure
-            self._say(f"{asker.service.endpoint.service}: {asked:,} new answers, {cached:,} from the cache")
+            new = f"{asked:,} new answer{'s' * (asked != 1)}"
+            self._say(f"{asker.service.endpoint.service}: {new}, {cached:,} from the cache")
             if last_failure:
                 self._say(
                     f"No answer for {len(asker.failed):,} of the strings; the next run asks again. {last_failure}"
                 )
         if self._withheld:
-            self._say(f"Not sent, as they may be personal: the locations of {self._withheld:,} rows")
+            rows = f"{self._withheld:,} row{'s' * (self._withheld != 1)}"
+            self._say(f"Not sent, as they may be personal: the locations of {rows}")

@@ -38,7 +38,8 @@ class OfflineLabeller:
             status=pl.col("status").cast(pl.String),
             guess=pl.col("country").cast(pl.String),
             confidence=pl.col("confidence").cast(pl.Float64),
-            source=pl.lit("offline"),
+            # The resolver is certain only of an alias, which it matches whatever the accents and punctuation.
+            source=pl.when(pl.col("confidence") == 1).then(pl.lit("alias")).otherwise(pl.lit("offline")),
             candidates="candidates",
         )
         return rows.join(self._settle(resolved), on="location", how="left", maintain_order="left")

@@ -1,7 +1,6 @@
 """`geo popularity`: three models of how a post will do."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -74,19 +73,13 @@ def _model_options(*methods: str) -> Callable[[Command], Command]:
     help="Score by the paper's table over K and delta, from this many random splits each.",
 )
 @click.option("--spark", metavar="MASTER", help="Train on this Spark master, such as 'local[*]'.")
-def lift(spark: str | None, **options: Any) -> None:
+def lift(**options: Any) -> None:
     """Will a post beat its account's moving average of likes?
 
     FILES are Instagram exports, or tables with account, time, likes, is_video, followers and caption. Rows without
     likes come back with a probability, and with what helps and hurts them.
     """
-    from geo.popularity import require_extra
-
-    require_extra()
-    from geo.popularity.post_lift.cluster import session
-
-    with ExitStack() as stack:
-        _run("lift", spark=stack.enter_context(session(spark)) if spark else None, **options)
+    _run("lift", **options)
 
 
 @command.command()
@@ -147,6 +140,11 @@ def _run(
     # Made first, so that a name that will not do is refused before the training.
     inputs = [*sources, *filter(None, (options.get("graph"), options.get("vectors")))]
     predictions, scores_writer = TableWriter(output, inputs), TableWriter(scores, inputs) if scores else None
+
+    if master := options.pop("spark", None):
+        from geo.popularity.post_lift.cluster import session
+
+        options["spark"] = click.get_current_context().with_resource(session(master))
 
     result = run(sources, **options)
     _show(result.evaluation)

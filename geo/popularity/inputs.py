@@ -30,7 +30,7 @@ class Rows:
                 raise GeoError(f"there is no field {quote(field)}; the fields are {listing(fields)}")
             if find_column(self.frame, column) is None:
                 raise self.error(f"no column {quote(column)}; it has {self._headers()}")
-        self._chosen = dict(columns or {})
+        self.chosen = dict(columns or {})
 
     @classmethod
     def read(cls, source: Source, fields: Fields, columns: Mapping[str, str] | None = None) -> Self:
@@ -45,8 +45,8 @@ class Rows:
         return GeoError(f"{self.name}: {problem}")
 
     def find(self, field: str) -> str | None:
-        if field in self._chosen:
-            return find_column(self.frame, self._chosen[field])
+        if field in self.chosen:
+            return find_column(self.frame, self.chosen[field])
         return find_column(self.frame, field, *self._fields[field])
 
     def require(self, *fields: str) -> None:

@@ -77,3 +77,8 @@ def written_back(frame: Any, positions: Ints, added: pl.DataFrame) -> tuple[pl.D
 
 def score_table(rows: Sequence[dict[str, Any]], decimals: int) -> pl.DataFrame:
     return pl.DataFrame(rows, infer_schema_length=None).with_columns(pl.col(pl.Float64).round(decimals).fill_nan(None))
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 page`, `1,200 posts`."""
+    return f"{number:,} {noun}{'s' * int(number != 1)}"

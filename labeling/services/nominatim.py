@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from geopy import geocoders
+from geopy import Point, geocoders
 from geopy.adapters import BaseSyncAdapter
 
 from labeling.answers import Answer
@@ -33,7 +33,7 @@ class Nominatim:
 
     def ask(self, location: str) -> Answer:
         found = self._geocoder.geocode(location, exactly_one=False, limit=HITS, addressdetails=True, language="en")
-        places = [(country, hit.raw) for hit in found or () if (country := _country(hit.raw))]
+        places = [(hit.raw["country"], hit.raw) for hit in found or () if hit.raw["country"]]
         if not places:
             return Answer()
         places.sort(key=lambda place: -place[1]["importance"])
@@ -68,25 +68,27 @@ def _hits(reply: Any) -> list[dict[str, Any]]:
         raise Fault(f"reported the error {reply['error']!r:.200}", of_question=True)
     if not isinstance(reply, list):
         raise TypeError("hits come in a list")
-    return [
-        {
-            **hit,
-            "lat": float(hit["lat"]),
-            "lon": float(hit["lon"]),
-            "importance": float(hit.get("importance") or 0),
-            "display_name": str(hit["display_name"]),
-            "address": dict(hit.get("address") or {}),
-        }
-        for hit in reply
-    ]
+    return [_hit(hit) for hit in reply]
 
 
-def _country(hit: dict[str, Any]) -> str | None:
+def _hit(hit: dict[str, Any]) -> dict[str, Any]:
+    """All that is read of a hit, and read here so that the client treats a misshapen one as a fault."""
+    point = Point(float(hit["lat"]), float(hit["lon"]))
+    return {
+        "lat": point.latitude,
+        "lon": point.longitude,
+        "importance": float(hit.get("importance") or 0),
+        "display_name": str(hit["display_name"]),
+        "country": _country(hit, point),
+    }
+
+
+def _country(hit: dict[str, Any], centre: Point) -> str | None:
     rank = hit.get("place_rank", FINEST_RANK)
     if rank > FINEST_RANK or hit.get("addresstype") == "postcode":
         return None
-    address = hit["address"]
+    address = hit.get("address") or {}
     regions = [code for field, code in address.items() if field.startswith("ISO3166-2-lvl")]
     # The middle of a country with islands can lie anywhere.
-    point = (hit["lat"], hit["lon"]) if rank > COUNTRY_RANK else None
+    point = (centre.latitude, centre.longitude) if rank > COUNTRY_RANK else None
     return own_code((address.get("country_code") or "").upper(), regions, point)

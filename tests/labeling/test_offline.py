@@ -23,3 +23,10 @@ def test_decisions_outrank_aliases_which_outrank_the_resolver_in_another_process
         ("no_place", None, "review"),
         ("accepted", "JP", "offline"),
     ]
+
+
+def test_an_alias_is_the_source_however_the_string_is_spelled():
+    aliases = pl.DataFrame({"location": ["Córdoba", "Narnia"], "decision": ["ES", "no_place"]})
+    labels = OfflineLabeller(aliases)(pl.Series(["Cordoba!", "narnia.", "Spain", "🇪🇸", "40.42,-3.70", ""]))
+    assert labels["guess"].to_list() == ["ES", None, "ES", "ES", "ES", None]
+    assert labels["source"].to_list() == ["alias"] * 2 + ["offline"] * 4

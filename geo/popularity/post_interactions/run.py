@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from extractors.core.errors import GeoError
+from geo.files.faults import listing
 from geo.popularity import store
 from geo.popularity.inputs import Rows, Source, choose
 from geo.popularity.post_interactions.embeddings import EMBEDDINGS, Embedding
 from geo.popularity.post_interactions.model import METHODS, Holdout, InteractionsModel, train
 from geo.popularity.post_interactions.scales import FEWEST_PAGE_POSTS, Scales
-from geo.popularity.result import Evaluation, Result, page_of, score_table, written_back
+from geo.popularity.result import Evaluation, Result, counted, page_of, score_table, written_back
 from geo.popularity.timeline import Timeline
 
 FIELDS = {
@@ -27,7 +28,7 @@ FIELDS = {
     "interactions": ("total_interactions",),
 }
 _PARTS = ("reactions", "comments", "shares")
-#: It had the lowest validation error on the benchmark's pages.
+#: It had the lowest validation error in the `embeddings` benchmark, by a hair over `dbow-sg`.
 DEFAULT_EMBEDDING = "skipgram-mean"
 FEWEST_POSTS = 50
 
@@ -56,7 +57,9 @@ def interactions(
     saved = None if model is None else store.load(model, InteractionsModel)
     rows = Rows.read(posts, FIELDS, columns)
     timeline = read(rows, needs_outcome=saved is None)
-    if saved and len(saved.scales.pages) == 1 and not rows.find("page"):
+    if saved and not rows.find("page"):
+        if len(saved.scales.pages) > 1:
+            rows.require("page")
         timeline = Timeline(timeline.frame.with_columns(owner=pl.lit(saved.scales.pages[0])))
     if not saved and not _enough(timeline):
         raise rows.error(
@@ -70,28 +73,47 @@ def interactions(
     predicted = fitted().predict(timeline, drafts)[drafts] if drafts.any() else np.zeros(0)
     added = pl.Series(rows.find("interactions") or "interactions", predicted, nan_to_null=True).round().cast(pl.Int64)
     table, own = written_back(rows.frame, timeline.frame["row"].filter(drafts).to_numpy(), added.to_frame())
-    summary = f"{len(timeline):,} posts of {timeline.owner.max() + 1:,} pages; {added.count():,} predicted"
+    summary = (
+        f"{counted(len(timeline), 'post')} of {counted(timeline.owner.max() + 1, 'page')}; {added.count():,} predicted"
+    )
+    if added.count():
+        kinds = fitted().scales.kinds
+        if strange := (~timeline.frame["kind"].filter(drafts).is_in(kinds) & ~pl.Series(predicted).is_nan()).sum():
+            summary += f", {strange:,} of them unreliably, as training saw only the types {listing(map(repr, kinds))}"
     if added.null_count():
         summary += f"; {added.null_count():,} left empty, training having under {FEWEST_PAGE_POSTS} posts of their page"
     return Result(summary + ".", scored, table, fitted, page_of("interactions", by_page=by_page), own)
 
 
 def read(rows: Rows, needs_outcome: bool = True) -> Timeline:
-    """The total is the sum of the parts that are there, or else the `interactions` column."""
     rows.require("time", "message")
-    parts = [part for part in _PARTS if rows.find(part)] or ["interactions"]
-    if needs_outcome and not rows.find(parts[0]):
+    if needs_outcome and not any(map(rows.find, (*_PARTS, "interactions"))):
         rows.require(*_PARTS)
-    counts = pl.DataFrame({part: rows.counts(part) for part in parts})
-    # Facebook leaves out a count of 0, so a post is a draft only if all are blank.
-    total = counts.select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(pl.sum_horizontal(pl.all())))
-    return Timeline.of(
-        owner=rows.ids("page"),
-        hours=rows.hours("time"),
-        text=rows.texts("message"),
-        kind=rows.texts("type").str.to_lowercase(),
-        outcome=total.to_series(),
+    posts = pl.DataFrame(
+        {
+            "owner": rows.ids("page"),
+            "hours": rows.hours("time"),
+            "text": rows.texts("message"),
+            "kind": rows.texts("type").str.to_lowercase(),
+            "outcome": _totals(rows),
+        }
     )
+    # A blank would be read as a rare type of its own, so a draft without one is of its page's commonest.
+    kind, is_draft = pl.col("kind"), pl.col("outcome").is_null()
+    commonest = kind.filter(~is_draft).mode().min().over("owner").fill_null("")
+    return Timeline.of(
+        **posts.with_columns(kind=pl.when(is_draft, kind == "").then(commonest).otherwise(kind)).to_dict()
+    )
+
+
+def _totals(rows: Rows) -> pl.Series:
+    counts = pl.DataFrame({part: rows.counts(part) for part in _PARTS})
+    # Facebook leaves out a count of 0, so a post is a draft only if all are blank.
+    sums = counts.select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(pl.sum_horizontal(pl.all())))
+    # Beside all three parts, an `interactions` column may hold an earlier run's predictions.
+    if all(map(rows.find, _PARTS)) and "interactions" not in rows.chosen:
+        return sums.to_series()
+    return rows.counts("interactions").fill_null(sums.to_series())
 
 
 def _embedding(name: str | None, vectors: str | Path | None, epochs: int | None) -> Embedding:
@@ -121,7 +143,7 @@ def _evaluate(
     ]
     by_page = holdout.page_scores(predictions[shown])
     note = (
-        f"Means over {len(by_page):,} pages, on the latest 20% of posts ({holdout.test.sum():,}), of which "
+        f"Means over {counted(len(by_page), 'page')}, on the latest 20% of posts ({holdout.test.sum():,}), of which "
         f"{holdout.usual[holdout.test].mean():.0%} are left after trimming to 3 MAD of the page's training posts."
     )
     return Evaluation(note, score_table(scores, 3).with_columns(pl.col("rmse").round(1))), by_page

@@ -13,6 +13,12 @@ from extractors.core.errors import GeoError
 
 #: Below this many posts a worker, talking to the others costs more than it saves.
 POSTS_A_WORKER = 10_000
+#: Spark's log and progress bars would bury the scores. A failure still arrives as an exception.
+_QUIET: dict[str, Any] = {
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.log.level": "FATAL",
+}
 
 
 @contextmanager
@@ -22,7 +28,7 @@ def session(master: str) -> Iterator[Any]:
         raise GeoError('training on Spark needs the extra `spark`: run pip install ".[popularity,spark]" in a clone')
     from pyspark.sql import SparkSession
 
-    builder = SparkSession.builder.master(master).appName("geo popularity").config("spark.ui.enabled", "false")
+    builder = SparkSession.builder.master(master).appName("geo popularity").config(map=_QUIET)
     if master.startswith("local"):
         builder = builder.config(map=dict.fromkeys(("spark.driver.host", "spark.driver.bindAddress"), "127.0.0.1"))
     try:
@@ -43,4 +49,4 @@ def train_on_spark(spark: Any, settings: dict[str, Any], matrix: Floats, popular
     settings = dict(settings)
     estimator = SparkXGBClassifier if settings.pop("objective") == "binary:logistic" else SparkXGBRegressor
     workers = max(1, min(spark.sparkContext.defaultParallelism, len(matrix) // POSTS_A_WORKER))
-    return estimator(num_workers=workers, **settings).fit(examples).get_booster()
+    return estimator(num_workers=workers, verbose=False, **settings).fit(examples).get_booster()

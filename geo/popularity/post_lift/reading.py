@@ -21,9 +21,11 @@ FIELDS = {
     "followers": ("follower_count", "followers_count", "followers_num"),
     "caption": ("text", "message", "description"),
 }
+#: Files that are read together, or by one saved model, spell a format in many ways: `Sidecar`, `CAROUSEL_ALBUM`.
 _KINDS = {
-    **dict.fromkeys(("true", "t", "1", "yes", "y", "reel", "reels", "clips"), "video"),
-    **dict.fromkeys(("false", "f", "0", "no", "n", "photo", ""), "image"),
+    "carousel": r"sidecar|carousel|album",
+    "video": r"video|reel|clips|igtv|^(true|t|yes|y|1(\.0+)?)$",
+    "image": r"image|photo|^(false|f|no|n|0(\.0+)?)?$",
 }
 
 
@@ -68,6 +70,12 @@ def _without_hidden_likes(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.when(likes.cast(pl.String) != "-1").then(likes))
 
 
+def _kinds(cells: pl.Series) -> pl.Series:
+    cell = pl.col("kind").str.to_lowercase()
+    known = [pl.when(cell.str.contains(words)).then(pl.lit(kind)) for kind, words in _KINDS.items()]
+    return cells.to_frame("kind").select(pl.coalesce(*known, cell)).to_series()
+
+
 def _posts(rows: Rows) -> pl.DataFrame:
     rows.require("time")
     return pl.DataFrame(
@@ -75,7 +83,7 @@ def _posts(rows: Rows) -> pl.DataFrame:
             "owner": rows.ids("account"),
             "hours": rows.hours("time"),
             "text": rows.texts("caption"),
-            "kind": rows.texts("is_video").str.to_lowercase().replace(_KINDS),
+            "kind": _kinds(rows.texts("is_video")),
             "followers": rows.counts("followers"),
             "outcome": rows.counts("likes"),
         }

@@ -15,7 +15,7 @@ from geo.popularity.inputs import Source, choose
 from geo.popularity.post_lift import evaluation, reading
 from geo.popularity.post_lift.history import History
 from geo.popularity.post_lift.model import METHODS, LiftModel, train
-from geo.popularity.result import Evaluation, Result, page_of, score_table, written_back
+from geo.popularity.result import Evaluation, Result, counted, page_of, score_table, written_back
 
 DEFAULT_K = 50
 #: Memory grows with K, and the paper stops at 50.
@@ -51,11 +51,18 @@ def lift(
     drafts, classed = ~timeline.known, int((history.ready & timeline.known).sum())
     if not saved and classed < evaluation.FEWEST_POSTS:
         raise GeoError(
-            f"{name}: too little history: {classed} posts with likes have {k} earlier ones in their account, and "
-            f"training needs {evaluation.FEWEST_POSTS}; add older posts, lower --k or use a saved --model"
+            f"{name}: too little history: training needs {evaluation.FEWEST_POSTS} posts with likes that each follow "
+            f"{k} more in their account, and has {classed}; add older posts, lower --k or use a saved --model"
+        )
+    if not saved and (popular := history.popular[history.ready & timeline.known]).all() == popular.any():
+        raise GeoError(
+            f"{name}: {'every' if popular.any() else 'no'} post beats its moving average by {100 * delta:g}%, so there "
+            "is nothing to learn; check the likes, and --delta, where 0.1 is 10%"
         )
     if drafts.any() and not history.ready[drafts].any():
-        raise GeoError(f"{name}: too little history: no draft follows {k} posts with likes in its account; add them")
+        raise GeoError(
+            f"{name}: too little history: no draft follows {counted(k, 'post')} with likes in its account; add them"
+        )
 
     methods = METHODS if compare else [method]
     scored = Evaluation() if saved else _evaluate(history, methods, monte_carlo, spark)
@@ -79,9 +86,11 @@ def lift(
     ready = pl.Series(history.ready[drafts])
     added = added.select(pl.when(ready).then(pl.all()))
     table, own = written_back(given, timeline.frame["row"].filter(drafts).to_numpy(), added)
-    summary = f"{len(timeline):,} posts of {timeline.owner.max() + 1:,} accounts; {ready.sum():,} predicted"
+    summary = (
+        f"{counted(len(timeline), 'post')} of {counted(timeline.owner.max() + 1, 'account')}; {ready.sum():,} predicted"
+    )
     if not ready.all():
-        summary += f"; {(~ready).sum():,} left empty, having fewer than {k} earlier posts with likes"
+        summary += f"; {(~ready).sum():,} left empty, having fewer than {counted(k, 'earlier post')} with likes"
     explained = timeline.frame.filter(drafts).with_columns(probability=probability).filter(ready)
     page = page_of("lift", drafts=explained, effects=effects.filter(ready) if len(effects) else effects)
     return Result(summary + ".", scored, table, lambda: fitted()[0], page, own)
@@ -100,12 +109,16 @@ def _question(k: int | None, delta: float | None, saved: LiftModel | None) -> tu
 
 def _evaluate(history: History, methods: Any, runs: int, spark: Any) -> Evaluation:
     if runs:
-        note = f"Percent, mean of {runs} random 90/10 splits. These let a test post's likes into training features."
-        return Evaluation(note, score_table(evaluation.monte_carlo(history.posts, methods, runs, spark), 2))
+        if not (rows := evaluation.monte_carlo(history.posts, methods, runs, spark)):
+            return Evaluation(f"Not scored: too few posts follow {min(evaluation.KS)} others, the table's smallest K.")
+        splits = counted(runs, "random 90/10 split")
+        note = f"Percent, mean of {splits}. A random split lets a test post's likes into training features."
+        return Evaluation(note, score_table(rows, 2))
     test = evaluation.latest(history)
     if (history.ready & history.posts.known & ~test).sum() < test.sum():
         return Evaluation(f"Not scored: too few accounts have more than {history.k + 1} posts to hold any out.")
-    note = f"Percent, on each account's latest 10% ({test.sum():,} posts), with K={history.k}, delta={history.delta:g}."
+    size = counted(test.sum(), "post")
+    note = f"Percent, on each account's latest 10% ({size}), with K={history.k}, delta={history.delta:g}."
     return Evaluation(note, score_table(evaluation.scores(history, test, methods, spark), 1))
 
 

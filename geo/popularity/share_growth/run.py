@@ -15,7 +15,7 @@ from geo.files import to_times
 from geo.files.faults import quote
 from geo.popularity import store
 from geo.popularity.inputs import Rows, Source, choose
-from geo.popularity.result import Evaluation, Result, page_of, score_table
+from geo.popularity.result import Evaluation, Result, counted, page_of, score_table
 from geo.popularity.share_growth.cascades import TICK, Cascades
 from geo.popularity.share_growth.model import FEWEST_ITEMS, FEWEST_SHARES, METHODS, GrowthModel, Trainer, rep
 
@@ -60,8 +60,8 @@ def growth(
     trainer = Trainer(cascades, horizon, groups, None if graph is None else _edges(graph, cascades))
     if not saved and (finished := len(trainer.finished(moment))) < FEWEST_ITEMS:
         raise rows.error(
-            f"too little history: {finished} items are at least {horizon} hours old, and training needs "
-            f"{FEWEST_ITEMS}; add older items, lower --horizon or use a saved --model"
+            f"too little history: training needs {FEWEST_ITEMS} items at least {horizon} hours old, and has "
+            f"{finished}; add older items, lower --horizon or use a saved --model"
         )
 
     scored, by_hour = Evaluation(), pl.DataFrame()
@@ -75,7 +75,8 @@ def growth(
     seen = moment + TICK - cascades.start[young]
     table = _table(fitted(), cascades, young, seen)
     summary = (
-        f"{len(cascades.item):,} shares of {len(cascades.names):,} items; {len(young):,} younger than {horizon} hours"
+        f"{counted(len(cascades.item), 'share')} of {counted(len(cascades.names), 'item')}; "
+        f"{len(young):,} younger than {horizon} hours"
     )
     page = page_of("growth", by_hour=by_hour, forecasts=table)
     if isinstance(shares, pd.DataFrame):
@@ -113,11 +114,12 @@ def _edges(graph: Source, cascades: Cascades) -> pl.DataFrame:
 
 def _evaluate(trainer: Trainer, methods: tuple[str, ...], observed: int, now: float) -> tuple[Evaluation, pl.DataFrame]:
     items = trainer.test_items(observed, now)
-    enough = f"{FEWEST_SHARES}+ shares in their first {observed} hours"
+    enough = f"{FEWEST_SHARES}+ shares in their first {counted(observed, 'hour')}"
     if not len(items):
         return Evaluation(f"Not scored: too few finished items have {enough}."), pl.DataFrame()
     errors = trainer.errors(methods, items, observed)
-    note = f"REP in percent up to hour {trainer.horizon}, on the latest {len(items):,} finished items with {enough}."
+    size = counted(len(items), "finished item")
+    note = f"REP in percent up to hour {trainer.horizon}, on the latest {size} with {enough}."
     return Evaluation(note, score_table(rep(errors).to_dicts(), 2)), rep(errors, "hour")
 
 

@@ -54,7 +54,7 @@ def test_now_hides_later_shares_and_items_keep_the_callers_type(results, shares)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"now": "2024-01-05"}, "too little history: 5 items are at least 60 hours old"),
+        ({"now": "2024-01-05"}, "training needs 10 items at least 60 hours old, and has 5"),
         ({"now": "2020-01-01"}, "every share is later"),
         ({"now": "soon"}, "is not a time"),
         ({"observed": 60}, "observed < horizon"),

@@ -32,7 +32,8 @@ def test_drafts_alone_are_enough_for_a_saved_model_but_a_new_page_is_left_empty(
     drafts = pd.DataFrame({"page": ["demo_daily", "demo_new"], "time": "2024-09-09", "message": "Meet our new puppy"})
     result = popularity.interactions(drafts, model=results["interactions"].model)
     assert result.predictions["interactions"].isna().tolist() == [False, True]
-    assert "1 predicted; 1 left empty" in result.summary
+    assert "1 predicted, 1 of them unreliably" in result.summary
+    assert "; 1 left empty" in result.summary
 
 
 def test_the_networks_are_compared_and_can_be_saved(facebook, tmp_path, monkeypatch):
@@ -58,3 +59,30 @@ def test_the_networks_are_compared_and_can_be_saved(facebook, tmp_path, monkeypa
 def test_refusals(facebook, rows, options, message):
     with pytest.raises(GeoError, match=message):
         popularity.interactions(facebook[rows], **options)
+
+
+def test_a_total_outranks_some_of_its_parts_and_all_of_them_when_named(results, facebook):
+    total = facebook[PARTS].sum(axis=1, min_count=1)
+    for posts, columns in [
+        (facebook.drop(columns=["reactions", "shares"]).assign(interactions=total), {}),
+        (facebook.assign(interactions=total, reactions=total * 0), {"interactions": "interactions"}),
+        (facebook.assign(interactions=7), {}),
+    ]:
+        predicted = popularity.interactions(posts, model=results["interactions"].model, columns=columns).predictions
+        assert predicted["interactions"].tolist() == results["interactions"].predictions["interactions"].tolist()
+
+
+def test_a_draft_without_a_type_is_of_its_pages_commonest_and_a_new_type_is_pointed_out(results, facebook):
+    def run(kind):
+        posts = facebook.assign(type=facebook["type"].where(facebook["reactions"].notna(), kind))
+        return popularity.interactions(posts[posts["page"] == "demo_daily"], model=results["interactions"].model)
+
+    blank, commonest = run(None), run(facebook.dropna().query("page == 'demo_daily'")["type"].mode()[0])
+    assert blank.predictions["interactions"].tolist() == commonest.predictions["interactions"].tolist()
+    assert blank.summary == "250 posts of 1 page; 2 predicted."
+    assert "2 predicted, 2 of them unreliably" in run("hologram").summary
+
+
+def test_a_model_of_several_pages_needs_to_be_told_the_page(results, facebook):
+    with pytest.raises(GeoError, match="no page column"):
+        popularity.interactions(facebook.drop(columns="page"), model=results["interactions"].model)

@@ -100,7 +100,8 @@ def test_an_export_and_a_table_of_drafts_give_what_one_table_does(results, insta
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        (slice(0, 60), {}, "too little history: 10 posts with likes have 50 earlier ones"),
+        (slice(0, 60), {}, "too little history: training needs 30 posts .* follow 50 more .* has 10;"),
+        (slice(None), {"delta": 10}, "no post beats its moving average by 1000%"),
         (slice(0, 0), {}, "no rows"),
         (slice(None), {"k": 0}, "k is from 1 to 200"),
         (slice(None), {"monte_carlo": -1}, "a number of runs"),
@@ -118,3 +119,24 @@ def test_a_saved_model_answers_only_its_own_question(results, instagram):
         popularity.lift(instagram, k=10, model=results["lift"].model)
     with pytest.raises(GeoError, match="no draft follows 50 posts"):
         popularity.lift(instagram[100:120], model=results["lift"].model)
+
+
+@pytest.mark.parametrize("spelling", [("1.0", "0.0"), ("GraphVideo", "GraphImage"), ("REELS", ""), ("igtv", "Photo")])
+def test_a_format_is_read_however_it_is_spelled(results, instagram, spelling):
+    instagram["is_video"] = instagram["is_video"].map(dict(zip((True, False), spelling, strict=True)))
+    predicted = popularity.lift(instagram, model=results["lift"].model).predictions
+    assert predicted["probability"].tolist() == results["lift"].predictions["probability"].tolist()
+
+
+def test_a_carousel_draft_matches_an_exports_sidecars(results, instagram):
+    def probability(past):
+        kinds = instagram["is_video"].map({True: past, False: "Image"}).where(instagram["likes"].notna(), "carousel")
+        predicted = popularity.lift(instagram.assign(is_video=kinds), model=results["lift"].model).predictions
+        return predicted["probability"].tolist()
+
+    assert probability("Sidecar") == probability("CAROUSEL_ALBUM") == probability("carousel") != probability("story")
+
+
+def test_monte_carlo_says_when_the_accounts_are_too_short_for_its_table(instagram):
+    result = popularity.lift(instagram.groupby("account").head(9), k=1, monte_carlo=1)
+    assert result.evaluation.method.startswith("Not scored: too few posts follow 10 others")

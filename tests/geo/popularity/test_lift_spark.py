@@ -1,10 +1,14 @@
 """Training on a real local Spark, on loopback. All posts are invented."""
 
+import io
 import os
 import shutil
+import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from geo import popularity
@@ -13,14 +17,31 @@ from geo.popularity.post_lift.cluster import session
 
 
 @pytest.fixture(scope="module")
-def spark():
+def java():
     if find_spec("pyspark") is None or not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         pytest.skip("needs the extra 'spark' and Java 17 or later")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-        with session("local[1]") as started:
-            yield started
+        yield
+
+
+@pytest.fixture(scope="module")
+def spark(java):
+    with session("local[1]") as started:
+        yield started
+
+
+@pytest.mark.usefixtures("java")
+def test_the_command_trains_on_spark_without_a_line_for_each_tree(examples, results):
+    geo = Path(sys.executable).with_name("geo")
+    arguments = [geo, "popularity", "lift", examples["lift"], "--spark", "local[1]"]
+    done = subprocess.run(arguments, capture_output=True, encoding="utf-8", check=True)
+    expected = results["lift"].predictions["probability"].tolist()
+    assert pd.read_csv(io.StringIO(done.stdout))["probability"].tolist() == pytest.approx(expected, abs=0.05)
+    assert "XGBoost-PySpark" in done.stderr
+    assert "logloss" not in done.stderr
+    assert done.stderr.endswith("480 posts of 4 accounts; 4 predicted.\n")
 
 
 @pytest.mark.parametrize("method", ["xgb-ip", "rf-ip"])

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from extractors.core.errors import GeoError
+
 REAL = os.environ.get("GEO_TEST_NOMINATIM")
 real = pytest.mark.skipif(
     not REAL, reason="needs a Nominatim: set GEO_TEST_NOMINATIM to what .ci/nominatim/start prints"
@@ -60,3 +62,11 @@ def test_streets_and_places_without_a_country_are_no_answer(server, answer):
 def test_any_subdivision_level_can_name_a_territory(server, answer):
     server.place("Inkford", "fr", **{"ISO3166-2-lvl4": "FR-XXX", "ISO3166-2-lvl6": "FR-974"})
     assert answer("Inkford", nominatim=server.url).countries == ("RE",)
+
+
+@pytest.mark.parametrize("wrong", [{"place_rank": None}, {"lat": "999"}, {"address": {"country_code": 5}}])
+def test_a_misshapen_hit_is_a_fault(server, answer, wrong):
+    server.place("Inkford", "fr")
+    server.places["inkford"][0] |= wrong
+    with pytest.raises(GeoError, match="not shaped like Nominatim's"):
+        answer("Inkford", nominatim=server.url)
