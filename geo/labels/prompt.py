@@ -1,5 +1,7 @@
 """The terminal face of a `Review`: one question on the screen, one key to answer it."""
 
+import signal
+
 import click
 import polars as pl
 
@@ -17,6 +19,8 @@ _LONGEST_LINE = 200
 
 def prompt(review: Review) -> None:
     """Ask until the person quits. It waits after the last question too, so that that answer can be undone."""
+    # Under the handler that polars installs, Ctrl-C does not interrupt the wait for a typed line.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         while True:
             _show(review)

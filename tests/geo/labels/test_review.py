@@ -1,5 +1,6 @@
 import os
 import select
+import signal
 import subprocess
 import sys
 import time
@@ -122,3 +123,18 @@ def test_one_key_answers_in_a_terminal_are_saved_at_once(decisions):
         terminal.process.wait()
         os.close(terminal.screen)
     assert decisions.read() == {"córdoba": "NA", "=zorbleton()": "no_place"}
+
+
+def test_ctrl_c_ends_the_wait_for_a_typed_country():
+    terminal = Terminal("review", "labelled.csv")
+    try:
+        terminal.expect("1 of 3")
+        terminal.press("c")
+        terminal.expect("go back)")
+        time.sleep(0.2)
+        terminal.process.send_signal(signal.SIGINT)
+        terminal.expect("No decision was made.")
+        assert terminal.process.wait(60) == 0
+    finally:
+        terminal.process.kill()
+        os.close(terminal.screen)
