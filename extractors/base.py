@@ -57,8 +57,14 @@ class Extractor(ABC):
 class Pointing(Extractor):
     """A signal that names a few countries, such as a flag."""
 
+    #: The weighing signals that `confront` hears of.
+    rivals: ClassVar[tuple[str, ...]] = ()
+
     @abstractmethod
     def extract(self, batch: Batch) -> Evidence: ...
+
+    def confront(self, evidence: Evidence, beliefs: Mapping[str, Floats]) -> None:
+        """Fill in any features that depend on how likely each of the `rivals` finds each row's country."""
 
 
 @dataclass(frozen=True)

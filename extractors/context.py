@@ -12,8 +12,8 @@ from extractors.mix import DATA
 from extractors.phrases import Phrases, read_list
 
 PLAIN, HASHTAG, HANDLE = range(3)
-NO_CUE, HOME, ORIGIN, TRIP = range(4)
-_CUES = {"home": HOME, "origin": ORIGIN, "trip": TRIP}
+NO_CUE, HOME, ORIGIN, TRIP, WITHIN = CUES = range(5)
+_CUES = {"home": HOME, "origin": ORIGIN, "trip": TRIP, "within": WITHIN}
 _EMOJI_CUES = {HOME: "📍📌🏠🏡", TRIP: "🔜🛫"}
 #: Spaces, colons and emoji selectors passed over between a sign and its word.
 _FILLER_REACH = 3
@@ -60,7 +60,17 @@ def read_context(batch: Batch) -> Context:
     for kind, emoji in _EMOJI_CUES.items():
         hit = marked[np.isin(sign[marked], list(map(ord, emoji)))]
         before[hit] = np.where(before[hit] == TRIP, TRIP, kind)
+    cued = np.flatnonzero(before[:-1])
+    article = cued[_articles().find(text.word_hashes.take(cued))[0]]
+    article = article[padded[article + 1] == padded[article]]
+    before[article + 1] = before[article]
     return Context(tag, sign, before[:-1], after[:-1])
+
+
+@cache
+def _articles() -> Phrases:
+    """A cue reaches past these, as in `based in the UK`."""
+    return Phrases(["the", "der", "den", "los", "les", "beautiful", "sunny"])
 
 
 @cache

@@ -9,7 +9,8 @@ import numpy as np
 
 from extractors.base import Pointing
 from extractors.batch import Batch, Field, among
-from extractors.core.arrays import run_starts
+from extractors.context import TRIP, read_context
+from extractors.core.arrays import Bools, Ints, run_starts
 from extractors.core.countries import NOWHERE, POSITION
 from extractors.evidence import Evidence, Hits
 
@@ -26,6 +27,10 @@ _COUNTRY = np.array(
 _PIN_REACH = 25
 #: A flag in a caption or a comment, next to one in the profile.
 _IN_POST = 0.3
+#: Flags that are now flown everywhere for a cause, as they were not in most training accounts.
+_CAUSES = [POSITION["UA"], POSITION["PS"]]
+#: What such a flag counts for, as does one that only illustrates a trip or a liking.
+_SECOND_HAND = 0.3
 
 
 class Flags(Pointing):
@@ -64,7 +69,24 @@ class Flags(Pointing):
             np.log1p(np.minimum(posts, 20)),
             share_of_posts,
         )
-        return hits.evidence(np.maximum(in_profile / rivals, _IN_POST * share_of_posts), features)
+        worth = hits.most(np.where(np.isin(country, _CAUSES) | _after_a_trip(batch, start, passage), _SECOND_HAND, 1))
+        strength = np.maximum(in_profile / rivals, _IN_POST * share_of_posts)
+        return hits.evidence(worth * strength, [worth * feature for feature in features])
+
+
+def _after_a_trip(batch: Batch, start: Ints, passage: Ints) -> Bools:
+    """True for the flags of `Next stop: New Zealand 🇳🇿` and `Japan lover 🇯🇵`."""
+    text, context = batch.text, batch.once(read_context)
+    word = np.searchsorted(text.word_origin, start)[:, None] - [1, 2]
+    flag, back = np.nonzero(word >= text.first_word[passage, None])
+    word = word[flag, back]
+    cued = (context.cue_before[word] == TRIP) | (context.cue_after[word] == TRIP)
+    return np.bincount(flag, cued, len(start)) > 0
+
+
+def spell_a_flag(codepoints: np.ndarray) -> np.ndarray:
+    """Whether each is a letter of a flag. Taken one at a time, those of Bosnia's would speak for Brazil."""
+    return (codepoints >= _REGIONAL_A) & (codepoints < _REGIONAL_A + 26) | (codepoints >= _TAG_A)
 
 
 def _find_flags(codepoints: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,16 +9,19 @@ from functools import cache
 
 import numpy as np
 
-from extractors.batch import Batch, Field
-from extractors.context import read_parts
+from extractors.batch import Batch, Field, among
+from extractors.context import HOME, WITHIN, read_context, read_parts
 from extractors.core.arrays import Ints, spread
 from extractors.core.countries import POSITION
 from extractors.evidence import Evidence
-from extractors.mentions import POOLED, Mentioning, Mentions, Readings, pooled, span, with_parts
+from extractors.mentions import POOLED, Mentioning, Mentions, Readings, letter_case, pooled, span, with_parts
 from extractors.mix import DATA, INSTAGRAM
 from extractors.phrases import Phrases, read_list
 
 KINDS = ("demonym", "institution", "culture", "variety", "name")
+_DEMONYM = KINDS.index("demonym")
+#: Words from a demonym to the place where its bearer lives: enough for `Indian mom in the USA`.
+DEMONYM_REACH = 4
 #: Shorter terms turn up inside other words by chance.
 _SHORTEST_INSIDE_WORDS = 5
 
@@ -46,8 +49,15 @@ def _find_terms(batch: Batch) -> Mentions:
     long = np.flatnonzero(parts.length >= _SHORTEST_INSIDE_WORDS)
     which, term = phrases.find(parts.hashes[long])
     found = with_parts(batch, phrases.scan(batch.text), long[which], term)
-    # Commenters' words are their own.
-    return found.take(batch.word_field.take(found.first_word) != Field.COMMENT)
+    # Commenters' words are their own, and a venue's name only repeats its geotag.
+    return found.take(~among(batch.word_field.take(found.first_word), Field.COMMENT, Field.GEOTAG))
+
+
+def demonyms(batch: Batch) -> tuple[Ints, Ints]:
+    """The word after each demonym, and its likeliest country."""
+    found, (_, kinds, readings) = batch.once(_find_terms), _term_list()
+    found = found.take((kinds.take(found.entry) == _DEMONYM) & (found.part == 0))
+    return found.end_word, readings.country.take(readings.first.take(found.entry))
 
 
 class LocalTerms(Mentioning):
@@ -56,7 +66,14 @@ class LocalTerms(Mentioning):
     features = (*POOLED, "in_profile", "terms", "span", *KINDS)
 
     def mentions(self, batch: Batch) -> Mentions:
-        return batch.once(_find_terms)
+        """Without the demonym of `Brasileira em Dublin`: the place says where she is, whichever country it is in."""
+        found, text, cue = batch.once(_find_terms), batch.text, batch.once(read_context).cue_before
+        own = (_term_list()[1].take(found.entry) == _DEMONYM) & (batch.word_field.take(found.first_word) <= Field.BIO)
+        row = np.flatnonzero(own)
+        room = text.first_word[text.word_string[found.first_word[row]] + 1] - found.end_word[row]
+        owner, word = spread(found.end_word[row], np.minimum(room, DEMONYM_REACH))
+        placed = np.isin(cue[word], (HOME, WITHIN)) & (letter_case(batch, word) != 0)
+        return found.take(np.delete(np.arange(len(own)), row[owner[placed]]))
 
     def readings(self) -> Readings:
         return _term_list()[2]

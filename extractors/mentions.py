@@ -17,8 +17,9 @@ from scipy import sparse
 
 from extractors.base import Examples, Pointing
 from extractors.batch import Batch, Field
-from extractors.context import read_context, read_parts
+from extractors.context import CUES, read_context, read_parts
 from extractors.core.arrays import Bools, Floats, Hashes, HashIndex, Ints, run_starts, spread
+from extractors.core.countries import NOWHERE
 from extractors.evidence import Hits
 from extractors.language import language_background
 from extractors.tokens import combine, common_tokens, once_per_account
@@ -41,6 +42,7 @@ class Mentions:
     end_word: Ints
     entry: Ints  # the name's place in its list
     part: Ints  # 0 for whole words; the number of letters at the start of a word, or minus those at its end
+    settled: Ints  # the country, where the name beside it leaves only one; else NOWHERE
 
     def take(self, rows: Ints | Bools) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -59,7 +61,7 @@ def with_parts(batch: Batch, whole: tuple[Ints, Ints, Ints], which: Ints, entry:
     which, entry = which[kept], entry[kept]
     word, part = parts.word[which], np.where(parts.is_ending[which], -1, 1) * parts.length[which]
     columns = zip((*whole, np.zeros_like(whole[0])), (word, word + 1, entry, part), strict=True)
-    return Mentions(*(np.concatenate(pair) for pair in columns))
+    return Mentions(*(np.concatenate(pair) for pair in columns), np.full(len(whole[0]) + len(word), NOWHERE))
 
 
 def letter_case(batch: Batch, first_word: Ints) -> Ints:
@@ -78,11 +80,14 @@ class Readings:
     country: Ints
     share: Floats
 
-    def of(self, entry: Ints, smallest_share: float = 0.08) -> tuple[Ints, Ints]:
-        """The position in `entry`, and the reading, for each reading worth a row."""
-        owner, reading = spread(self.first.take(entry), self.first.take(entry + 1) - self.first.take(entry))
-        likely = self.share.take(reading) >= smallest_share
-        return owner[likely], reading[likely]
+    def of(self, found: Mentions, smallest_share: float = 0.08) -> tuple[Ints, Ints, Floats]:
+        """The mention, the reading and its share, for each reading worth a row."""
+        first = self.first.take(found.entry)
+        owner, reading = spread(first, self.first.take(found.entry + 1) - first)
+        settled = found.settled.take(owner)
+        share = np.where(settled == NOWHERE, self.share.take(reading), settled == self.country.take(reading))
+        likely = share >= smallest_share
+        return owner[likely], reading[likely], share[likely]
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,7 @@ class Believed:
     mentions: Mentions  # one per reading
     reading: Ints
     passage: Ints
+    reliability: Floats  # of the mention, whichever reading is meant
     strength: Floats
     hits: Hits
     first_of_its_name: Bools  # within its account
@@ -108,6 +114,10 @@ class Mentioning(Pointing):
     def traits(self, batch: Batch, found: Mentions) -> Sequence[Ints]:
         """What the list knows of each mention, as small numbers. The first is its kind."""
 
+    def at_home(self, batch: Batch, found: Mentions) -> Bools:
+        """Whether each mention is given as where the writer lives."""
+        return np.zeros(len(found.entry), dtype=bool)
+
     def _tokens(self, batch: Batch, found: Mentions) -> Hashes:
         """Mentions by templates."""
         text, context = batch.text, batch.once(read_context)
@@ -122,6 +132,9 @@ class Mentioning(Pointing):
         previous = text.word_hashes.take(first - 1) * ~opens
         following = text.word_hashes.take(last + 1, mode="clip") * ~closes
         traits = self.traits(batch, found)
+        # What a name means elsewhere says little where it is given as a home: `Jepang` is mostly a topic.
+        home = self.at_home(batch, found)
+        name = name + home.astype(np.uint64)
         templates = [
             (name, glued != 1),
             (name, case + 4 * tag + 12 * (field == Field.NAME)),
@@ -131,8 +144,8 @@ class Mentioning(Pointing):
             (following,),
             (context.sign_before.take(first),),
             (text.codepoints.take(text.origin.take(end - 1) + 1),),
-            (context.cue_before.take(first) + 4 * context.cue_after.take(last), field),
-            *[(trait, glued != 1) for trait in traits],
+            (context.cue_before.take(first) + len(CUES) * context.cue_after.take(last), field),
+            *[(trait, (glued != 1) + 2 * home) for trait in traits],
         ]
         return np.stack([combine(salt, *parts) for salt, parts in enumerate(templates)], axis=1)
 
@@ -145,8 +158,8 @@ class Mentioning(Pointing):
             account = each.batch.passage_account[each.batch.text.word_string[found.first_word]]
             tokens = self._tokens(each.batch, found)
             counted.append(once_per_account(np.repeat(account, tokens.shape[1]), tokens.ravel()))
-            owner, reading = readings.of(found.entry)
-            country, share = readings.country[reading], readings.share[reading]
+            owner, reading, share = readings.of(found)
+            country = readings.country[reading]
             # The likelihood of the truth, against its background, if the mention is telling.
             told = share * (country == each.truth[account[owner]]) / background[account[owner]]
             # An account that repeats a name is still one witness.
@@ -187,9 +200,9 @@ class Mentioning(Pointing):
         found, readings, text = self.mentions(batch), self.readings(), batch.text
         reliability = _reliability(_design(self._index, self._tokens(batch, found)), self._weights)
         kept = np.flatnonzero(reliability >= FAINTEST)
-        owner, reading = readings.of(found.entry[kept])
-        found, strength = found.take(kept[owner]), reliability[kept[owner]] * readings.share[reading]
-        passage = text.word_string[found.first_word]
+        owner, reading, share = readings.of(found.take(kept))
+        found, reliability = found.take(kept[owner]), reliability[kept[owner]]
+        passage, strength = text.word_string[found.first_word], reliability * share
 
         def quote(rows: Ints) -> list[str]:
             last = text.origin[text.word_end[found.end_word[rows] - 1] - 1]
@@ -199,7 +212,7 @@ class Mentioning(Pointing):
         novel = np.zeros(len(account), dtype=bool)
         novel[np.unique(combine(0, account, reading), return_index=True)[1]] = True
         hits = Hits(account, readings.country[reading], strength, post, quote)
-        return Believed(found, reading, passage, strength, hits, novel)
+        return Believed(found, reading, passage, reliability, strength, hits, novel)
 
 
 def _design(index: HashIndex, tokens: Hashes) -> sparse.csr_array:

@@ -10,8 +10,8 @@ from extractors.core.countries import CODES, INHABITANTS, POSITION
 
 DATA = Path(__file__).with_name("data")
 
-#: Assumed where no Instagram figure is published: China, where it is blocked, and small territories.
-_UNLISTED_USERS_PER_HEAD = 0.004
+#: Users per head assumed where no Instagram figure is published; far fewer where it is blocked.
+_UNLISTED_USERS_PER_HEAD, _BLOCKED = 0.1, {"CN": 0.004, "KP": 0.0001}
 _FEWEST_USERS = 500
 #: Any set of accounts is taken to hold this many more, spread like Instagram's, so that no share is zero.
 SMOOTHING_ACCOUNTS = 50
@@ -23,7 +23,8 @@ def read_data(name: str) -> list[dict[str, str]]:
 
 
 def _instagram_mix() -> Floats:
-    users = np.maximum(INHABITANTS * _UNLISTED_USERS_PER_HEAD, _FEWEST_USERS)
+    per_head = np.array([_BLOCKED.get(code, _UNLISTED_USERS_PER_HEAD) for code in CODES])
+    users = np.maximum(INHABITANTS * per_head, _FEWEST_USERS)
     for row in read_data("instagram_users.csv"):
         users[POSITION[row["country"]]] = float(row["users"])
     return users / users.sum()

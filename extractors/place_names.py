@@ -4,51 +4,57 @@ Misleads when the place is an origin, a trip, a team, a piece of news or a perso
 often, from the words around it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
 
 from extractors.batch import Batch, Field, among
-from extractors.context import HOME, ORIGIN, PLAIN, TRIP, read_context, read_parts
-from extractors.core.arrays import Ints, run_starts
+from extractors.context import HOME, ORIGIN, PLAIN, TRIP, WITHIN, read_context
+from extractors.core.arrays import Bools, Floats, Ints, run_starts
+from extractors.core.countries import NOWHERE
 from extractors.evidence import Evidence
-from extractors.mentions import POOLED, Mentioning, Mentions, Readings, letter_case, pooled, span, with_parts
-from extractors.places.gazetteer import CITY, COUNTRY, load_gazetteer
+from extractors.geotags import place_tags
+from extractors.local_terms import DEMONYM_REACH, demonyms
+from extractors.mentions import POOLED, Mentioning, Mentions, Readings, pooled, span
+from extractors.place_finding import find_places
+from extractors.places.gazetteer import COUNTRY, load_gazetteer
 
-#: People a town needs before its name is looked for inside longer words, by the name's length from three letters.
-_INSIDE_WORDS_FROM = np.array([np.inf, np.inf, np.inf, 1e6, 5e5, 1e5, 5e4, 2e4])
-
-
-#: A name with lower log-odds of being a place, such as `plant` or `White`, is one only after a cue.
-_ORDINARY_BELOW = -1.9
-_LONGEST_ENDING = 3
-
-
-def find_places(batch: Batch) -> Mentions:
-    gazetteer, context = load_gazetteer(), batch.once(read_context)
-    first, end, name = gazetteer.scan(batch.text, everything=True)
-    # A bare code is a place only in capitals, as in `Austin, TX`, or right after a cue, as in `📍sg`.
-    code = gazetteer.name_is_code.take(name)
-    kept = np.where(code, letter_case(batch, first) == 2, gazetteer.place_odds(name, in_text=True) > _ORDINARY_BELOW)
-    kept |= (context.cue_before.take(first) == HOME) | (context.cue_after.take(end - 1) == HOME) & code
-    kept &= gazetteer.name_is_place.take(name)
-    # The `uk` of `shop.co.uk` is the domain signal's to count.
-    letters = batch.text.word_end[end - 1] - batch.text.word_start[first]
-    kept &= (letters > _LONGEST_ENDING) | (batch.text.codepoints.take(batch.text.word_origin[first] - 1) != ord("."))
-    # Ids are often random letters and digits, in which short names turn up by chance.
-    kept &= (batch.word_field.take(first) != Field.HANDLE) | (letters > 5)
-
-    parts = batch.once(read_parts)
-    which, inner = gazetteer.find(parts.hashes)
-    reading = gazetteer.first_reading.take(inner)
-    place = gazetteer.reading_place.take(reading)
-    people = np.where(gazetteer.place_kind[place] == CITY, gazetteer.place_population[place], 1e6)
-    famous = gazetteer.reading_primary.take(reading) & (
-        people >= _INSIDE_WORDS_FROM.take(parts.length[which], mode="clip")
+#: Features that are a cue times the surprise, in nats, with which another signal meets the place's country.
+_CONFRONTED = {
+    f"{cue}_despite_{rival}": (cue, rival)
+    for cue, rival in (
+        ("home", "language"),
+        ("home", "wording"),
+        ("only_origin", "language"),
+        ("only_trip", "language"),
     )
-    famous &= gazetteer.place_odds(inner, in_text=True) > _ORDINARY_BELOW
-    return with_parts(batch, (first[kept], end[kept], name[kept]), which[famous], inner[famous])
+}
+_MOST_SURPRISE = 10
+
+
+def _nationalities(batch: Batch) -> tuple[Ints, Ints]:
+    """In order, the word after each demonym or country's name in a profile, and its country."""
+    gazetteer, found = load_gazetteer(), batch.once(find_places)
+    place = gazetteer.reading_place.take(gazetteer.first_reading.take(found.entry))
+    named = (gazetteer.place_kind.take(place) == COUNTRY) & (found.part == 0)
+    word, country = map(np.append, demonyms(batch), (found.end_word[named], place[named]))
+    kept = np.flatnonzero(batch.word_field.take(word - 1) <= Field.BIO)
+    kept = kept[np.argsort(word[kept], kind="stable")]
+    return word[kept], country[kept]
+
+
+def _abroad(batch: Batch, found: Mentions) -> Bools:
+    """Whether each name is where someone of another country is, as in `Brasileira em Dublin`."""
+    (word, people), gazetteer = batch.once(_nationalities), load_gazetteer()
+    if not len(word):
+        return np.zeros(len(found.entry), dtype=bool)
+    first, cue = found.first_word, batch.once(read_context).cue_before.take(found.first_word)
+    last = np.maximum(np.searchsorted(word, first) - 1, 0)
+    near = (first > word[last]) & (first - word[last] < DEMONYM_REACH) & ((cue == WITHIN) | (cue == HOME))
+    near &= batch.text.word_string.take(word[last] - 1) == batch.text.word_string.take(first)
+    return near & (gazetteer.reading_country.take(gazetteer.first_reading.take(found.entry)) != people[last])
 
 
 class _Places(Mentioning):
@@ -61,6 +67,13 @@ class _Places(Mentioning):
     def readings(self) -> Readings:
         gazetteer = load_gazetteer()
         return Readings(gazetteer.first_reading, gazetteer.reading_country, gazetteer.reading_share)
+
+    def at_home(self, batch: Batch, found: Mentions) -> Bools:
+        context = batch.once(read_context)
+        cued = (context.cue_before.take(found.first_word) == HOME) | (
+            context.cue_after.take(found.end_word - 1) == HOME
+        )
+        return cued | _abroad(batch, found)
 
     def traits(self, batch: Batch, found: Mentions) -> Sequence[Ints]:
         gazetteer = load_gazetteer()
@@ -79,7 +92,8 @@ class _Places(Mentioning):
             kind,
             kind + 4 * gazetteer.reading_primary.take(reading) + 8 * size.astype(np.int64),
             np.clip(gazetteer.place_odds(found.entry, in_text=True), -8, 8).astype(np.int64) + 8,
-            kind + 4 * neighbours,
+            kind + 4 * np.where(found.settled == NOWHERE, neighbours, 9),
+            batch.word_field.take(found.first_word),
         )
 
 
@@ -87,7 +101,17 @@ class BioPlaces(_Places):
     name = "bio_place"
     title = "place in profile"
     fields = (Field.NAME, Field.BIO, Field.HANDLE, Field.URL, Field.EMAIL)
-    features = (*POOLED, "home", "origin", "trip", "country_name", "last")
+    rivals = ("language", "wording")
+    features = (*POOLED, "country_name", "last", "settled", "abroad", "home", "only_origin", "only_trip", *_CONFRONTED)
+    trust = MappingProxyType(
+        {
+            "strength": 3.0,
+            "abroad": 2.0,
+            "home_despite_language": 0.3,
+            "home_despite_wording": 0.3,
+            "only_trip_despite_language": -0.5,
+        }
+    )
 
     def extract(self, batch: Batch) -> Evidence:
         believed, context, gazetteer = batch.once(self.believe), batch.once(read_context), load_gazetteer()
@@ -96,11 +120,26 @@ class BioPlaces(_Places):
         is_country = gazetteer.place_kind[gazetteer.reading_place[believed.reading]] == COUNTRY
         features = [
             *pooled(believed),
-            *[hits.most(strength * ((before == cue) | (after == cue))) for cue in (HOME, ORIGIN, TRIP)],
             hits.most(strength * is_country),
             hits.most(strength * run_starts(believed.passage[::-1])[::-1] * (found.part == 0)),
+            hits.most(strength * (found.settled != NOWHERE)),
+            hits.most(np.sqrt(strength) * _abroad(batch, found)),
+            hits.most(strength * self.at_home(batch, found)),
+            *[hits.total((before != cue) & (after != cue)) == 0 for cue in (ORIGIN, TRIP)],
+            *np.zeros((len(_CONFRONTED), len(hits.best))),
         ]
         return hits.evidence(hits.strength, features)
+
+    def confront(self, evidence: Evidence, beliefs: Mapping[str, Floats]) -> None:
+        """A stated home must outweigh an emigrant's language and wording, however sure those are.
+
+        An origin or a trip is likely to be home as well only for someone who writes its language.
+        """
+        for name, (cue, rival) in _CONFRONTED.items():
+            if rival in beliefs:
+                surprise = -np.log(beliefs[rival] + np.exp(-_MOST_SURPRISE))
+                cued = evidence.features[:, self.features.index(cue)]
+                evidence.features[:, self.features.index(name)] = cued**2 * surprise
 
 
 class PostPlaces(_Places):
@@ -108,6 +147,13 @@ class PostPlaces(_Places):
     title = "place in posts"
     fields = (Field.CAPTION, Field.GEOTAG, Field.COMMENT)
     features = (*POOLED, "in_tag", "country_name", "names", "span")
+
+    def mentions(self, batch: Batch) -> Mentions:
+        """A geotag that could be placed is the geotag signal's to count."""
+        found, placed = super().mentions(batch), np.zeros(len(batch.post_account), dtype=bool)
+        placed[batch.once(place_tags).post] = True
+        passage = batch.text.word_string.take(found.first_word)
+        return found.take((batch.passage_field.take(passage) != Field.GEOTAG) | ~placed[batch.passage_post[passage]])
 
     def extract(self, batch: Batch) -> Evidence:
         believed, gazetteer = batch.once(self.believe), load_gazetteer()

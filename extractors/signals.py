@@ -11,7 +11,7 @@ from extractors.core.arrays import Bools, Floats
 from extractors.core.countries import CODES
 from extractors.core.errors import GeoError
 from extractors.domains import Domains
-from extractors.evidence import Evidence, EvidenceTable
+from extractors.evidence import Evidence, EvidenceTable, pair_keys
 from extractors.flags import Flags
 from extractors.formats import Formats
 from extractors.geotags import Geotags
@@ -68,7 +68,18 @@ def gather_evidence(extractors: Sequence[Extractor], batch: Batch) -> EvidenceTa
     for name, found in weighed.items():
         candidate[found.account] |= posteriors[name] >= PROPOSED_FROM
     table |= {name: _rows(found, posteriors[name], candidate[found.account]) for name, found in weighed.items()}
+    for each in extractors:
+        if isinstance(each, Pointing):
+            rivals = [name for name in each.rivals if name in weighed]
+            each.confront(table[each.name], {name: _beliefs(table[name], table[each.name]) for name in rivals})
     return {each.name: table[each.name] for each in extractors}
+
+
+def _beliefs(weighing: Evidence, asked: Evidence) -> Floats:
+    """Its strength for each of the rows asked about; 1, which is no objection, where it is silent."""
+    keys, wanted = (pair_keys(rows.account, rows.country) for rows in (weighing, asked))
+    row = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[row] == wanted, np.append(weighing.strength, 1)[row], 1)
 
 
 def _posterior(found: Likelihoods) -> Floats:

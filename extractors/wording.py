@@ -17,6 +17,7 @@ from extractors.core.arrays import Bools, Floats, Hashes, HashIndex, Ints, sprea
 from extractors.core.characters import DIGIT, GAP, LETTER, UNSPACED
 from extractors.core.countries import CODES
 from extractors.evidence import best_of_runs
+from extractors.flags import spell_a_flag
 from extractors.mix import DATA, INSTAGRAM
 from extractors.phrases import read_list
 from extractors.tokens import combine, common_tokens, once_per_account
@@ -32,7 +33,7 @@ _LEARNING_RATE, _DAMPING = 0.45, 0.2
 _SHORT_SECTION = 8
 #: Weights are stored as whole numbers of these, in a byte each.
 _WEIGHT_STEP = 0.05
-_READ = (Field.NAME, Field.BIO, Field.URL, Field.EMAIL, Field.CAPTION, Field.GEOTAG)
+_READ = (Field.NAME, Field.BIO, Field.URL, Field.EMAIL, Field.CAPTION)
 _NAME, _PROFILE, _POSTS = range(3)
 _SECTION = np.array(
     [_NAME if field == Field.NAME else _POSTS if field >= Field.CAPTION else _PROFILE for field in Field]
@@ -63,6 +64,7 @@ def _tokens(batch: Batch) -> tuple[Ints, Hashes]:
     # Emoji, punctuation, accents and the letters of other alphabets are lost in folding, or too rare as whole words.
     marks = (text.codepoints > 0x7F) | ((text.kinds == GAP) & (text.codepoints > ord(" ")))
     sign = np.flatnonzero(marks & (text.kinds != UNSPACED))
+    sign = sign[~spell_a_flag(text.codepoints.take(sign))]
     sign_passage = np.repeat(np.arange(len(text.strings)), np.diff(np.searchsorted(sign, text.offsets)))
     sign_read = among(batch.passage_field, *_READ).take(sign_passage)
     groups = [

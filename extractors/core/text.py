@@ -87,14 +87,25 @@ class Text:
         """The hash of each `letters[start:end]`."""
         return (self._sums.take(end) - self._sums.take(start)) * _INVERSE_POWERS.first(len(self._sums)).take(start)
 
+    def hashes_with(self, start: Ints, end: Ints, suffix: Hashes) -> Hashes:
+        """The hash of each `letters[start:end]`, none of them empty, followed by letters whose hash is `suffix`."""
+        return self.hashes(start, end) + suffix * _POWERS.first(len(self._sums)).take(end - start - 1)
+
     @cached_property
     def word_hashes(self) -> Hashes:
         return self.hashes(self.word_start, self.word_end)
 
     def string_hashes(self) -> Hashes:
         """The hash of all the letters of each string; 0 for a string that has none."""
-        bounds = np.append(self.word_start, len(self.letters))[self.first_word]
+        bounds = self._string_bounds()
         return self.hashes(bounds[:-1], bounds[1:])
+
+    def string_letters(self) -> Ints:
+        """How many letters each string has."""
+        return np.diff(self._string_bounds())
+
+    def _string_bounds(self) -> Ints:
+        return np.append(self.word_start, len(self.letters))[self.first_word]
 
     def string_at(self, characters: Ints) -> Ints:
         """The string in which each character lies."""

@@ -15,7 +15,8 @@ from extractors.evidence import best_of_runs
 from extractors.geotags import place_tags
 from extractors.mentions import Mentions
 from extractors.phrases import Phrases, read_list
-from extractors.place_names import BioPlaces, PostPlaces, find_places
+from extractors.place_finding import find_places
+from extractors.place_names import BioPlaces, PostPlaces
 from extractors.places.gazetteer import REGION, load_gazetteer
 from extractors.places.resolver import Resolver
 
@@ -149,7 +150,7 @@ def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) ->
         return None
 
     found, passage, account, field = believed.mentions.take(rows), believed.passage[rows], account[rows], field[rows]
-    reliability = np.minimum(believed.strength[rows] / gazetteer.reading_share[believed.reading[rows]], _SUREST)
+    reliability = np.minimum(believed.reliability[rows], _SUREST)
     in_caption, at_home = field == Field.CAPTION, (before[rows] == HOME) | (after[rows] == HOME)
     ends_passage = batch.text.first_word[passage + 1] == found.end_word
     size, by_account = _size(gazetteer.place_population[city]), np.argsort(account, kind="stable")

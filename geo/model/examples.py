@@ -26,7 +26,7 @@ SOURCE_POWER = 0.75
 #: Accounts with this many posts also train with parts of them left out, at this weight for each copy.
 _RICH_FROM_POSTS, _THINNED_WEIGHT = 4, 0.3
 #: This many accounts of a batch also train on their audience alone, and on their link alone.
-_MOST_ALONE = 500
+_MOST_ALONE, _MOST_COPIES = 500, 10
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,13 @@ class Part:
         full = accounts[rich]
         copies = [(rich, thin) for thin in (without_geotags(full), without_posts(full), *_stretches(full))]
         copies.append((rich, _only(_blank_in_posts(full, "text", "comments"), "posts")))
-        for columns in (("audience", "audience_size"), ("url",)):
-            rows = np.flatnonzero(accounts[columns[0]].is_not_null().to_numpy())[:_MOST_ALONE]
-            copies.append((rows, _only(accounts[rows], *columns)))
+        linked = np.flatnonzero(accounts["url"].is_not_null().to_numpy())[:_MOST_ALONE]
+        copies.append((linked, _only(accounts[linked], "url")))
+        # Users' audiences are large and few in training are, so an account gets more copies the larger its own.
+        people = (accounts["audience_size"].fill_null(1) * accounts["audience"].is_not_null()).to_numpy()
+        followed = np.argsort(-people, kind="stable")[:_MOST_ALONE]
+        followed = np.repeat(followed, np.ceil(np.minimum(people[followed], _MOST_COPIES)).astype(int))
+        copies.append((followed, _only(accounts[followed], "audience", "audience_size")))
         for rows, thin in copies:
             if len(rows):
                 weight = examples.weight[rows] * _THINNED_WEIGHT

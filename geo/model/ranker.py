@@ -20,19 +20,22 @@ from extractors.signals import SIGNALS
 
 #: Pointing at a small country is more surprising, and so more telling. Zero for a share of 1%.
 RARITY = np.clip(np.log10(0.01 / INSTAGRAM), -2, 2).astype(np.float32)
+_PER_SHARE, _NEVER_SURE = (1 / np.maximum(INSTAGRAM, 1e-5)).astype(np.float32), 1.08
 AMOUNTS = ("bio_words", "caption_words", "posts", "days")
 #: What the ranker knows of a candidate besides its evidence.
 SETTING = ("constant", "rarity", *AMOUNTS)
 
 
 def term_names(signal: str) -> tuple[str, ...]:
-    return (*SIGNALS[signal].features, "strength", "strength_by_rarity")
+    return (*SIGNALS[signal].features, "strength", "strength_by_rarity", "lift")
 
 
 def terms(evidence: Evidence) -> Floats:
     """Evidence rows by `term_names`."""
     strength = evidence.strength.astype(np.float32)
-    return np.column_stack([evidence.features, strength, strength * RARITY.take(evidence.country)])
+    # The log of the factor that takes a country's odds from its share to `strength`.
+    lift = np.log1p(strength / (_NEVER_SURE - strength) * _PER_SHARE.take(evidence.country)) / 4
+    return np.column_stack([evidence.features, strength, strength * RARITY.take(evidence.country), lift])
 
 
 def amounts(batch: Batch) -> Floats:

@@ -31,6 +31,11 @@ def accounts(example_data):
         ({"bio": "Щодня пишу про книжки, каву та життя у великому місті"}, "UA"),
         ({"bio": "من عاشق آشپزی و سفر هستم و هر روز عکس می‌گیرم"}, "IR"),
         ({"bio": "Cakes to order in Windhoek, Namibia"}, "NA"),
+        ({"bio": "Based in Berlin, from Brazil"}, "DE"),
+        ({"bio": "Brasileira morando em Berlim 🇧🇷🇩🇪"}, "DE"),
+        ({"bio": "Живу в Германии, родом из Москвы"}, "DE"),
+        ({"bio": "📍Hyderabad, Pakistan"}, "PK"),
+        ({"bio": "Sarajevo 🇧🇦"}, "BA"),
         ({"phone": "+7 701 555 01 34"}, "KZ"),
         ({"url": "made-up-demo.com.au"}, "AU"),
         ({"audience": "NZ:0.58; AU:0.21"}, "NZ"),
@@ -45,17 +50,26 @@ def tagged(country, place, *days):
     return [{"text": "What a day", "country": country, "place": place, "time": day} for day in days]
 
 
-def test_a_holiday_does_not_beat_home_but_a_move_does():
-    home = tagged("GB", "Bristol", "2024-01-10", "2024-05-20", "2024-11-02")
-    week = tagged("ID", "Bali", *(f"2024-12-0{1 + post % 7}" for post in range(10)))
-    year = tagged("ID", "Bali", *(f"2025-{month:02}-05" for month in range(1, 11)))
+@pytest.mark.parametrize(
+    ("here", "away"), [(("GB", "Bristol"), ("ID", "Bali")), ((None, "Leeds, UK"), (None, "Ubud, Bali"))]
+)
+def test_a_holiday_does_not_beat_home_but_a_move_does(here, away):
+    home = tagged(*here, "2024-01-10", "2024-05-20", "2024-11-02")
+    week = tagged(*away, *(f"2024-12-0{1 + post % 7}" for post in range(10)))
+    year = tagged(*away, *(f"2025-{month:02}-05" for month in range(1, 11)))
     assert answer(posts=home + week)["best_guess"] == "GB"
     assert answer(posts=home + year)["best_guess"] == "ID"
 
 
-@pytest.mark.parametrize("bio", [None, "Just living my best life", "🇫🇷🇮🇹🇯🇵🇵🇪🇰🇪", "Hola, me gusta mucho la música"])
+@pytest.mark.parametrize(
+    "bio", [None, "Just living my best life", "🇫🇷🇮🇹🇯🇵🇵🇪🇰🇪", "Hola, me gusta mucho la música", "🇺🇦 Stand with Ukraine"]
+)
 def test_weak_evidence_is_not_answered(bio):
     assert pd.isna(answer(bio=bio)["prediction"])
+
+
+def test_a_large_audience_in_a_small_country_is_likelier_than_not():
+    assert answer(audience="NZ:0.58; AU:0.21; US:0.08")["probability"] > 0.5
 
 
 def test_no_evidence_is_no_guess_even_at_threshold_zero():
