@@ -77,7 +77,7 @@ class Flags(Pointing):
 def _after_a_trip(batch: Batch, start: Ints, passage: Ints) -> Bools:
     """True for the flags of `Next stop: New Zealand 🇳🇿` and `Japan lover 🇯🇵`."""
     text, context = batch.text, batch.once(read_context)
-    word = np.searchsorted(text.word_origin, start)[:, None] - [1, 2]
+    word = np.searchsorted(text.word_origin, start)[:, None] - np.arange(1, 3)
     flag, back = np.nonzero(word >= text.first_word[passage, None])
     word = word[flag, back]
     cued = (context.cue_before[word] == TRIP) | (context.cue_after[word] == TRIP)

@@ -61,7 +61,8 @@ def with_parts(batch: Batch, whole: tuple[Ints, Ints, Ints], which: Ints, entry:
     which, entry = which[kept], entry[kept]
     word, part = parts.word[which], np.where(parts.is_ending[which], -1, 1) * parts.length[which]
     columns = zip((*whole, np.zeros_like(whole[0])), (word, word + 1, entry, part), strict=True)
-    return Mentions(*(np.concatenate(pair) for pair in columns), np.full(len(whole[0]) + len(word), NOWHERE))
+    first, end, entry, part = map(np.concatenate, columns)
+    return Mentions(first, end, entry, part, np.full(len(first), NOWHERE))
 
 
 def letter_case(batch: Batch, first_word: Ints) -> Ints:

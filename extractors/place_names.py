@@ -15,7 +15,6 @@ from extractors.context import HOME, ORIGIN, PLAIN, TRIP, WITHIN, read_context
 from extractors.core.arrays import Bools, Floats, Ints, run_starts
 from extractors.core.countries import NOWHERE
 from extractors.evidence import Evidence
-from extractors.geotags import place_tags
 from extractors.local_terms import DEMONYM_REACH, demonyms
 from extractors.mentions import POOLED, Mentioning, Mentions, Readings, pooled, span
 from extractors.place_finding import find_places
@@ -145,15 +144,8 @@ class BioPlaces(_Places):
 class PostPlaces(_Places):
     name = "post_place"
     title = "place in posts"
-    fields = (Field.CAPTION, Field.GEOTAG, Field.COMMENT)
+    fields = (Field.CAPTION, Field.COMMENT)
     features = (*POOLED, "in_tag", "country_name", "names", "span")
-
-    def mentions(self, batch: Batch) -> Mentions:
-        """A geotag that could be placed is the geotag signal's to count."""
-        found, placed = super().mentions(batch), np.zeros(len(batch.post_account), dtype=bool)
-        placed[batch.once(place_tags).post] = True
-        passage = batch.text.word_string.take(found.first_word)
-        return found.take((batch.passage_field.take(passage) != Field.GEOTAG) | ~placed[batch.passage_post[passage]])
 
     def extract(self, batch: Batch) -> Evidence:
         believed, gazetteer = batch.once(self.believe), load_gazetteer()

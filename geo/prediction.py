@@ -51,6 +51,10 @@ class PredictOptions:
             raise GeoError(f"the threshold is a probability from 0 to 1, such as 0.9, not {self.threshold:g}")
 
     @property
+    def is_auto(self) -> bool:
+        return isinstance(self.population, str) and self.population == AUTO
+
+    @property
     def files(self) -> list[Path]:
         """The files these options read, which no output may replace."""
         return [Path(each) for each in (self.population, self.follows, self.overrides) if isinstance(each, str | Path)]
@@ -74,7 +78,7 @@ class Predictor:
     @classmethod
     def of(cls, model: Model, options: PredictOptions) -> "Predictor":
         """Under `auto` it starts from Instagram's mix, which `prepared` then replaces."""
-        mix = INSTAGRAM if options.population == AUTO else read_population(options.population)
+        mix = INSTAGRAM if options.is_auto else read_population(options.population)
         overrides = None if options.overrides is None else Overrides.read(options.overrides)
         return cls(model, mix, options.threshold, overrides, _shortlist(options.countries))
 
@@ -157,14 +161,14 @@ def prepared(
     informed = Predictor.of(model, options)
     predictor = replace(informed, use_facts=use_facts)
     batches = (batch for batch in batches if batch.height)
-    if options.population != AUTO and options.follows is None:
+    if not options.is_auto and options.follows is None:
         yield predictor, batches
         return
 
     follows = None if options.follows is None else Follows.read(options.follows)
     with tempfile.TemporaryDirectory() as folder:
         spool = _Spool(Path(folder), batches)
-        if options.population == AUTO and spool.accounts:
+        if options.is_auto and spool.accounts:
             step = -(-spool.accounts // _AUTO_SAMPLE)
             sample = map_batches(predictor.known_probabilities, spool.every(step), options.jobs)
             predictor = replace(predictor, mix=estimate_mix(np.concatenate(list(sample)), predictor.mix))

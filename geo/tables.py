@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from extractors.core.errors import GeoError
 from geo.files import read_table
 
 
@@ -14,4 +15,6 @@ def side_table(source: Any, name: str) -> tuple[pl.DataFrame, str]:
         return read_table(Path(source)), str(source)
     if isinstance(source, pl.DataFrame):
         return source, name
+    if not hasattr(source, "columns"):
+        raise GeoError(f"{name} must be a file or a DataFrame, not {type(source).__name__}")
     return pl.from_pandas(source.convert_dtypes().astype("string").rename(columns=str)), name

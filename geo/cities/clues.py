@@ -139,7 +139,7 @@ def mentioned(batch: Batch, country: Ints, extractor: BioPlaces | PostPlaces) ->
     inside = gazetteer.reading_country[believed.reading] == country[account]
     # `London, Ontario` is too rare a reading to be believed, so any reading will do where a name follows.
     followed = (batch.once(_name_at)[believed.mentions.end_word] >= 0) & (country[account] != NOWHERE)
-    rows = np.flatnonzero((inside | followed) & ~away & (field != Field.GEOTAG) & (field != Field.COMMENT))
+    rows = np.flatnonzero((inside | followed) & ~away & (field != Field.COMMENT))
     if not len(rows):
         return None
     rows = rows[best_of_runs(2 * believed.mentions.first_word[rows] + (believed.mentions.part[rows] < 0), inside[rows])]

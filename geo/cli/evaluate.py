@@ -32,11 +32,13 @@ def command(
     from geo.cli.scores import print_scores, scope
     from geo.evaluation import evaluate_batches
     from geo.files import account_batches, count_accounts
+    from geo.files.output import explained
 
     batches = progress(account_batches(sources, options.reading(reading), say), "Scoring", count_accounts(sources))
     figures = evaluate_batches(model, batches, options, accuracy).to_dict()
     say(scope(figures))
-    if as_json:
-        click.echo(json.dumps(figures, indent=2))
-    else:
-        print_scores(figures)
+    with explained("standard output"):
+        if as_json:
+            click.echo(json.dumps(figures, indent=2))
+        else:
+            print_scores(figures)

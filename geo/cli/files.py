@@ -1,5 +1,6 @@
 """The arguments and options of every command that reads accounts or writes a table."""
 
+import signal
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -30,6 +31,8 @@ def accounts_input(command: Command) -> Command:
     def with_reading(*arguments: Any, column: dict[str, str], strict: bool, **options: Any) -> Any:
         from geo.files.options import ReadOptions
 
+        # Under the handler that importing polars installs, Ctrl-C does not end a wait on standard input.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         keep = click.get_current_context().meta.get(_KEEP, ())
         return command(*arguments, reading=ReadOptions(column, keep, strict), **options)
 

@@ -27,11 +27,14 @@ def command(
     from geo.files import TableWriter, account_batches, count_accounts
     from geo.prediction import predict_batches
 
-    accounts = answered = 0
+    accounts = answered = corrected = 0
     with TableWriter(output, [*sources, *options.files]) as writer:
         batches = predict_batches(model, account_batches(sources, options.reading(reading), say), options, reading.keep)
         for answers in progress(batches, "Predicting", count_accounts(sources)):
             writer.write(answers)
             accounts, answered = accounts + answers.height, answered + answers["prediction"].count()
+            corrected += int((answers["probability"] == 1).sum())
+    if options.overrides:
+        say(f"Accounts corrected by {options.overrides}: {corrected:,}.")
     share = answered / max(accounts, 1)
     say(f"Answered {answered:,} of {accounts:,} accounts ({share:.0%}) at threshold {options.threshold:g}.")

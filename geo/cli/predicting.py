@@ -21,7 +21,7 @@ _OPTIONS = (
     ),
     click.option("--follows", type=_FILE, help="A file of account,follower: followers' countries become evidence."),
     click.option("--overrides", type=_FILE, help="A file of account,country,note that outranks the model."),
-    click.option("--country", metavar="CODES", default="", help="Add these countries' probabilities, as in DE,AT."),
+    click.option("--country", metavar="CODES", multiple=True, help="Add these countries' probabilities, as in DE,AT."),
     click.option("--model", type=click.Path(path_type=Path), metavar="DIR", help="A model from `geo train`."),
     click.option("--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]"),
 )
@@ -35,12 +35,15 @@ def predict_options(command: Command) -> Command:
     """Adds the options, and passes `model` (a Model) and `options` (PredictOptions)."""
 
     @wraps(command)
-    def with_options(*arguments: Any, model: Path | None, country: str, **given: Any) -> Any:
-        from geo.model.store import load_model
+    def with_options(*arguments: Any, model: Path | None, country: tuple[str, ...], **given: Any) -> Any:
+        from geo.files.output import refuse_inputs
+        from geo.model.store import SHIPPED, load_model
         from geo.prediction import PredictOptions
 
+        if given.get("output"):
+            refuse_inputs(given["output"], [model or SHIPPED])
         names = ("threshold", "population", "follows", "overrides", "jobs")
-        options = PredictOptions(countries=comma_list(country), **{name: given.pop(name) for name in names})
+        options = PredictOptions(countries=comma_list(",".join(country)), **{name: given.pop(name) for name in names})
         return command(*arguments, model=load_model(model), options=options, **given)
 
     for option in reversed(_OPTIONS):

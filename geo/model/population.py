@@ -17,7 +17,7 @@ from geo.files import find_column, read_table, to_countries, to_numbers
 Population = str | Path | Mapping[str, float]
 AUTO = "auto"
 TWITTER_FILE = Path(__file__).with_name("twitter_users.csv")
-#: The share left to countries a population does not list, so that plain evidence for one still wins.
+#: The share left to countries a population does not list, so that strong evidence for one still wins.
 UNLISTED = 0.01
 #: No training account counts for more, or less, than this many average ones.
 WEIGHT_CAP = 4.0
@@ -28,8 +28,9 @@ _ROUNDS = 3
 
 
 def read_population(population: Population) -> Floats:
-    if isinstance(population, Mapping):
-        table = pl.DataFrame({"country": list(population), "users": [float(each) for each in population.values()]})
+    if not isinstance(population, str | Path):
+        users = dict(population)  # a pandas Series will do, as `value_counts` gives
+        table = pl.DataFrame({"country": list(users), "users": [float(each) for each in users.values()]})
         return _mix(table, "population")
     if population in ("instagram", "twitter"):
         return INSTAGRAM if population == "instagram" else _twitter()

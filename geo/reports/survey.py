@@ -13,7 +13,6 @@ from extractors.core.errors import GeoError
 from geo.evaluation import outcomes
 from geo.metrics import Evaluation, measure, scorable
 from geo.model.model import Assessment, Model
-from geo.model.population import AUTO
 from geo.parallel import map_batches
 from geo.prediction import PredictOptions, Predictor, prepared
 
@@ -69,7 +68,7 @@ class _Surveyor:
 
 
 def take_survey(model: Model, batches: Iterable[pl.DataFrame], options: PredictOptions) -> Survey:
-    if options.population != AUTO:
+    if not options.is_auto:
         return _one_pass(model, batches, options, use_facts=True)
     # `predict` estimates the mix with the stated facts and `evaluate` without, and the report must agree with both.
     held = list(batches)

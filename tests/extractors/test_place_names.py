@@ -59,7 +59,7 @@ def test_a_region_or_country_settles_the_town_before_it(rows_of, bio, country):
     assert list(rows_of("bio_place", bio=bio)) == [country]
 
 
-@pytest.mark.parametrize(("bio", "country"), [("Milan, USA", "IT"), ("Birmingham | Alabama", "GB")])
+@pytest.mark.parametrize(("bio", "country"), [("Paris / Texas", "FR"), ("Birmingham | Alabama", "GB")])
 def test_a_list_of_places_is_not_one_place(rows_of, bio, country):
     assert {country, "US"} <= set(rows_of("bio_place", bio=bio))
 
@@ -85,6 +85,6 @@ def test_home_is_where_a_cue_or_a_foreign_demonym_puts_it(rows_of, bio, country,
     assert (rows_of("bio_place", bio=bio)[country]["home"] > 0) == home
 
 
-def test_a_geotag_counts_as_a_place_in_posts_only_if_it_could_not_be_placed(rows_of):
-    assert rows_of("post_place", posts=[{"place": "Nairobi, Kenya"}]) == {}
-    assert "KE" in rows_of("post_place", posts=[{"place": "Nairobi, Kenya / Paris, France"}])
+def test_a_geotag_is_not_counted_again_as_text(rows_of):
+    for signal in ("post_place", "local_term", "wording"):
+        assert rows_of(signal, posts=[{"place": "Kenyan Grill, Nairobi, Kenya"}]) == {}

@@ -88,6 +88,13 @@ def test_a_stated_fact_settles_a_doubt(fact):
 def test_the_population_moves_a_doubtful_account():
     bio = "Hola, me gusta mucho la música"
     assert [answer({code: 1}, bio=bio)["best_guess"] for code in ("CL", "ES")] == ["CL", "ES"]
+    assert answer(pd.Series(["CL", "CL"]).value_counts(), bio=bio)["best_guess"] == "CL"
+
+
+@pytest.mark.parametrize("option", [{"overrides": {"1": "DE"}}, {"follows": [("1", "2")]}])
+def test_a_side_table_of_another_type_is_refused(accounts, option):
+    with pytest.raises(geo.GeoError, match="must be a file or a DataFrame"):
+        geo.predict(accounts, **option)
 
 
 def test_auto_learns_the_mix_from_the_file():

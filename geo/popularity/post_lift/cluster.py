@@ -1,5 +1,7 @@
 """Training on Spark, through XGBoost's own estimators."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -30,6 +32,8 @@ def session(master: str) -> Iterator[Any]:
 
     builder = SparkSession.builder.master(master).appName("geo popularity").config(map=_QUIET)
     if master.startswith("local"):
+        # Spark would start its workers with the first `python3` on the path, which need not be this venv's.
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         builder = builder.config(map=dict.fromkeys(("spark.driver.host", "spark.driver.bindAddress"), "127.0.0.1"))
     try:
         spark = builder.getOrCreate()

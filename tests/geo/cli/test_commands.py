@@ -46,7 +46,8 @@ def test_label_train_predict_and_evaluate_in_turn(run_geo, example_data, tmp_pat
         (["good.csv", "--model", "damaged"], "damaged"),
         (["good.csv", "--model", "nowhere"], "not a model"),
         (["good.csv", "--population", "tiktok"], "not instagram, twitter"),
-        (["good.csv", "--country", "Narnia"], "Narnia"),
+        (["good.csv", "--country", "Narnia", "--country", "DE"], "Narnia"),
+        (["good.csv", "--model", "damaged", "-o", "damaged/model.json"], "would be replaced"),
     ],
 )
 def test_a_fault_is_one_line_and_a_failure(run_geo, tmp_path, monkeypatch, arguments, cause):
@@ -65,6 +66,22 @@ def test_a_header_without_rows_gives_a_header(run_geo, tmp_path):
     (tmp_path / "none.csv").write_text("account,bio,note\n")
     result = run_geo("predict", tmp_path / "none.csv", "--keep", "note")
     assert result.stdout.split() == ["account,prediction,probability,best_guess,alternatives,city,evidence,note"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", ["predict", "evaluate"])
+def test_a_full_disk_is_one_line(example_data, command):
+    arguments = [Path(sys.executable).with_name("geo"), command, example_data / "accounts.csv"]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode and "Traceback" not in done.stderr
+    assert "standard output: cannot be written" in done.stderr
+
+
+def test_the_summary_counts_corrections(run_geo, example_data, tmp_path):
+    (tmp_path / "mine.csv").write_text("account,country\ndemo_just_vibes,PT\ndemo_nobody,ES\n")
+    result = run_geo("predict", example_data / "accounts.csv", "--overrides", tmp_path / "mine.csv")
+    assert "mine.csv: 1." in result.stderr
 
 
 def test_help_imports_no_heavy_library():
