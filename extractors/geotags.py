@@ -7,6 +7,7 @@ and recent weeks speak for home.
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from extractors.base import Pointing
 from extractors.batch import Batch, Field
@@ -33,6 +34,15 @@ class Tags:
     country: Ints
     certainty: Floats  # below 1 when only the name was there to go on
     venue: Bools  # a named spot such as a gym, not just a town
+    #: For those placed by name, the city in it; an empty string if it has none. None for the others.
+    city: np.ndarray
+
+
+def resolve_each_once(names: pl.Series) -> pl.DataFrame:
+    """The country, confidence and city of each geotag's name. People tag the same few places again and again."""
+    distinct: dict[str, int] = {}
+    rows = [distinct.setdefault(name, len(distinct)) for name in names.to_list()]
+    return Resolver().resolve(pl.Series(list(distinct)))["country", "confidence", "city"][rows]
 
 
 def place_tags(batch: Batch) -> Tags:
@@ -46,17 +56,19 @@ def place_tags(batch: Batch) -> Tags:
     passage = np.flatnonzero(batch.passage_field == Field.GEOTAG)
     named = batch.passage_post[passage]
     certainty, venue = np.ones(len(country)), np.zeros(len(country), dtype=bool)
+    city = np.full(len(country), None, dtype=object)
     bare = country[named] == NOWHERE
     if bare.any():
-        resolved = Resolver().resolve(batch.passages.gather(passage[bare]))
+        resolved = resolve_each_once(batch.passages.gather(passage[bare]))
         country[named[bare]] = to_positions(resolved["country"])
         certainty[named[bare]] = resolved["confidence"].to_numpy()
+        city[named[bare]] = [name or "" for name in resolved["city"].to_list()]
     if len(passage):
         is_town = np.zeros(len(passage), dtype=bool)
         is_town[gazetteer.find(batch.text.string_hashes()[passage])[0]] = True
         venue[named] = ~is_town & ~batch.passages.gather(passage).str.contains(",", literal=True).to_numpy()
     post = np.flatnonzero(country != NOWHERE)
-    return Tags(post, country[post], certainty[post], venue[post])
+    return Tags(post, country[post], certainty[post], venue[post], city[post])
 
 
 class Geotags(Pointing):

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from extractors.core.errors import GeoError
+from geo.garbage import collect_seldom
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -51,6 +52,7 @@ def map_batches(work: Callable[[In], Out], batches: Iterable[In], jobs: int | No
 
 def _start(work: bytes) -> None:
     global _work
+    collect_seldom()
     _work = pickle.loads(work)
 
 

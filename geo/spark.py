@@ -25,7 +25,7 @@ from geo.files.reading import evenly_batched
 from geo.files.recognition import Recognised
 from geo.labels.columns import LABEL_COLUMNS, displaced, location_column
 from geo.labels.labeller import Labeller
-from geo.model.population import AUTO, Population
+from geo.model.population import Population
 from geo.prediction import DEFAULT_THRESHOLD, PredictOptions, Predictor
 
 if TYPE_CHECKING:
@@ -50,9 +50,9 @@ def predict(
 ) -> "DataFrame":
     """The columns of `geo predict`, a row for each row. Files that the options name are read on the driver."""
     _require_spark(dataframe)
-    if population == AUTO:
-        raise GeoError("population 'auto' is not for Spark; give instagram, twitter or a file of country,users")
     options = PredictOptions(threshold, population, overrides=overrides, countries=as_list(country))
+    if options.is_auto:
+        raise GeoError("population 'auto' is not for Spark; give instagram, twitter or a file of country,users")
     reading = options.reading(ReadOptions(keep=as_list(keep)))
     predictor = Predictor.of(as_model(model), options)
     # Reading no rows finds a fault in the columns here, and not in the log of some executor.

@@ -12,13 +12,12 @@ from extractors.context import HASHTAG, HOME, ORIGIN, TRIP, read_context
 from extractors.core.arrays import Bools, Floats, Ints, run_starts, spread
 from extractors.core.countries import INHABITANTS, NOWHERE, to_positions
 from extractors.evidence import best_of_runs
-from extractors.geotags import place_tags
+from extractors.geotags import place_tags, resolve_each_once
 from extractors.mentions import Mentions
 from extractors.phrases import Phrases, read_list
 from extractors.place_finding import find_places
 from extractors.place_names import BioPlaces, PostPlaces
 from extractors.places.gazetteer import REGION, load_gazetteer
-from extractors.places.resolver import Resolver
 
 #: Strings or None. For the few clues of one account, numpy costs a fraction of what polars does.
 Names = NDArray[np.object_]
@@ -78,7 +77,8 @@ def _table(count: int, **features: np.ndarray | bool) -> Floats:
 def tagged(batch: Batch, country: Ints) -> Clues | None:
     """Geotags in the country: the city at the coordinates, else the one in the name."""
     tags, gazetteer = batch.once(place_tags), load_gazetteer()
-    post = tags.post[tags.country == country[batch.post_account[tags.post]]]
+    at_home = tags.country == country[batch.post_account[tags.post]]
+    post, read = tags.post[at_home], tags.city[at_home]
     if not len(post):
         return None
     account = batch.post_account[post]
@@ -89,14 +89,14 @@ def tagged(batch: Batch, country: Ints) -> Clues | None:
     place[gazetteer.place_country[place] != country[account]] = -1
     city, people = gazetteer.place_names(place).to_numpy(), gazetteer.place_population[place]
 
-    names = batch.posts["place"]
     named = np.flatnonzero((place < 0) & np.isin(post, batch.passage_post[batch.passage_field == Field.GEOTAG]))
+    if len(unread := named[np.equal(read[named], np.array(None))]):
+        resolved = resolve_each_once(batch.posts["place"].gather(post[unread]))
+        inside = to_positions(resolved["country"]) == country[account[unread]]
+        read[unread] = np.where(inside, resolved["city"].to_numpy(), np.array(None))
     if len(named):
-        resolved, known = Resolver().resolve(names.gather(post[named])), _city_sizes()
-        inside = np.flatnonzero(to_positions(resolved["country"]) == country[account[named]])
-        named, towns = named[inside], resolved["city"].to_numpy()[inside]
-        city[named] = towns
-        people[named] = [known.get(key, 0) for key in zip(country[account[named]].tolist(), towns, strict=True)]
+        city[named], known = read[named], _city_sizes()
+        people[named] = [known.get(key, 0) for key in zip(country[account[named]].tolist(), read[named], strict=True)]
 
     kept = np.flatnonzero(city.astype(bool))
     features = _table(

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from extractors.core.errors import GeoError
+from geo.garbage import collect_seldom
 
 #: Each is the `command` of the module of that name, in the order `--help` lists them.
 COMMANDS = ("predict", "explain", "audience", "evaluate", "report", "label-twitter", "review", "train", "popularity")
@@ -37,3 +38,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="blogger-geo")
 def main() -> None:
     """Find the country a blogger lives in, offline and with reasons."""
+    collect_seldom()
