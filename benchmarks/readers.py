@@ -1,7 +1,6 @@
 """Print the reading figures of docs/inputs.md.
 
 python benchmarks/readers.py layouts
-python benchmarks/readers.py formats CORPUS_FOLDER
 python benchmarks/readers.py memory CORPUS_FOLDER
 """
 
@@ -27,7 +26,6 @@ _IDENTITY = re.compile(r'demo_[a-z]+|(?<=[", ])(?:9[0-9]0[12]|1784[0-9]{13})\b')
 #: Run in a fresh process. On Linux, `ru_maxrss` would count the parent's memory too.
 _PEAK = "; print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1], time.process_time())"
 _READ = "import re, sys, time, geo.files as f; sum(map(len, f.account_batches(sys.argv[1])))" + _PEAK
-_PREDICT = "import re, sys, time, geo.cli as c; c.main(sys.argv[1:], standalone_mode=False)" + _PEAK
 
 
 def _copies(text: str, count: int) -> Iterator[str]:
@@ -85,15 +83,6 @@ def _run(code: str, *arguments: object) -> str:
     return f"{seconds:.1f} CPU seconds | {kilobytes / 1024:.0f} MB"
 
 
-def formats(scratch: Path, corpus: str) -> None:
-    for name, rows in (("twitter_profiles", 100_000), ("instagram_dev", 10_000)):
-        accounts = pl.read_parquet(Path(corpus, f"{name}.parquet"))
-        for suffix in ("parquet", "csv", "jsonl"):
-            path = _saved(accounts, rows, scratch / f"accounts.{suffix}")
-            cost = _run(_PREDICT, "predict", path, "--jobs", 1, "-o", scratch / "answers.csv")
-            print(f"geo predict | {name} | {rows:,} | {suffix} | {cost}")
-
-
 def memory(scratch: Path, corpus: str) -> None:
     accounts = pl.read_parquet(Path(corpus, "twitter_profiles.parquet"))
     for suffix in ("parquet", "csv", "jsonl"):
@@ -102,6 +91,6 @@ def memory(scratch: Path, corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs: dict[str, Callable[..., None]] = {"layouts": layouts, "formats": formats, "memory": memory}
+    jobs: dict[str, Callable[..., None]] = {"layouts": layouts, "memory": memory}
     with tempfile.TemporaryDirectory() as folder:
         jobs[sys.argv[1]](Path(folder), *sys.argv[2:])
