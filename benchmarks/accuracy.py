@@ -128,7 +128,10 @@ def fold_of(accounts: pl.DataFrame) -> np.ndarray:
 
 
 def run_fold(corpus: Path, fold: int) -> dict[tuple[str, str, str], tuple[pl.Series, Floats]]:
-    """For each method, set and view: the truth and the probabilities of this fold's accounts."""
+    """For each method, set and view: the truth and the probabilities of this fold's accounts.
+
+    In place of a method's probabilities, `has SIGNAL` is 1 for the accounts that have it.
+    """
     sources = {
         name: accounts if name.startswith(TWITTER) else accounts.filter(fold_of(accounts) != fold)
         for name, accounts in read_sources(corpus).items()
@@ -156,6 +159,9 @@ def run_fold(corpus: Path, fold: int) -> dict[tuple[str, str, str], tuple[pl.Ser
             evidence = gather_evidence(model.extractors, batch)
             for method in methods if view == "whole" else [OURS]:
                 results[method, name, view] = batch.accounts["country"], methods[method](batch, evidence)
+            for signal, rows in evidence.items():
+                present = np.isin(np.arange(batch.size), rows.account).astype(float)
+                results[f"has {signal}", name, view] = batch.accounts["country"], present
     return results
 
 
@@ -217,11 +223,14 @@ def main(corpus: Path) -> None:
 
     def gain(signal: str, name: str) -> str:
         right, loss = [], []
+        present = found[f"has {signal}", name, "whole"][1]
         for method in (RANKER, signal):
             truth, probabilities = found[method, name, "whole"]
             right.append(of(method, name).all_answered.accuracy)
-            loss.append(-np.log(probabilities[np.array(CODES) == truth.to_numpy()[:, None]] + 1e-3).mean())
-        return f"{100 * (right[0] - right[1]):+.1f} / {loss[1] - loss[0]:+.3f}"
+            loss.append(-np.log(probabilities[np.array(CODES) == truth.to_numpy()[:, None]] + 1e-3))
+        if not present.any():
+            return ""
+        return f"{100 * (right[0] - right[1]):+.1f} / {np.average(loss[1] - loss[0], weights=present):+.2f}"
 
     table("signal", {f"`{signal}`": partial(gain, signal) for signal in SIGNALS})
 

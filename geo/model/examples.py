@@ -50,7 +50,11 @@ class Part:
         people = (accounts["audience_size"].fill_null(1) * accounts["audience"].is_not_null()).to_numpy()
         followed = np.argsort(-people, kind="stable")[:_MOST_ALONE]
         followed = np.repeat(followed, np.ceil(np.minimum(people[followed], _MOST_COPIES)).astype(int))
-        copies.append((followed, _only(accounts[followed], "audience", "audience_size")))
+        # They are nearly all in large countries, so each copy after the first takes another account's country.
+        again = np.diff(followed, prepend=-1) == 0
+        like = np.where(again, np.arange(len(followed)) % len(accounts), followed)
+        audiences = _only(accounts[followed], "audience", "audience_size")
+        copies.append((like, _swapped(audiences, accounts["country"][followed], accounts["country"][like])))
         for rows, thin in copies:
             if len(rows):
                 weight = examples.weight[rows] * _THINNED_WEIGHT
@@ -60,6 +64,15 @@ class Part:
 
 def _only(accounts: pl.DataFrame, *columns: str) -> pl.DataFrame:
     return accounts.select(*columns, account=pl.lit("")).match_to_schema(ACCOUNT, missing_columns="insert")
+
+
+def _swapped(accounts: pl.DataFrame, one: pl.Series, other: pl.Series) -> pl.DataFrame:
+    """The accounts with two countries each changing places in the audience."""
+    audiences = [
+        [{**entry, "country": {a: b, b: a}.get(entry["country"], entry["country"])} for entry in audience]
+        for audience, a, b in zip(accounts["audience"].to_list(), one, other, strict=True)
+    ]
+    return accounts.with_columns(audience=pl.Series(audiences, dtype=ACCOUNT["audience"]))
 
 
 def _stretches(accounts: pl.DataFrame) -> Iterator[pl.DataFrame]:

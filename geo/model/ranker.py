@@ -5,6 +5,7 @@ weighted sum of the terms of the country's evidence rows plus one hidden layer o
 that signals repeat one another. A country without evidence has the score of how often it goes unnoticed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -87,6 +88,17 @@ class Ranker:
     outer: Floats  # for each unit
     noticed: Floats  # each country's own part of its score where it has evidence
     unnoticed: Floats  # and its whole score where it has none
+
+    @classmethod
+    def mean(cls, members: Sequence["Ranker"]) -> "Ranker":
+        """The ranker whose scores are the mean of theirs: one linear unit, and all their hidden ones."""
+        linear = np.mean([each.inner[:, 0] * each.outer[0] for each in members], axis=0)
+        return cls(
+            np.column_stack([linear, *(each.inner[:, 1:] for each in members)]),
+            np.concatenate([np.ones(1, np.float32), *(each.outer[1:] / len(members) for each in members)]),
+            np.mean([each.noticed for each in members], axis=0),
+            np.mean([each.unnoticed for each in members], axis=0),
+        )
 
     def score(self, candidates: Candidates, table: EvidenceTable) -> tuple[Floats, dict[str, Floats]]:
         """Each candidate's score, and what each evidence row adds to it (Deep SHAP against no evidence)."""

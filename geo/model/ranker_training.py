@@ -12,7 +12,8 @@ from extractors.signals import SIGNALS
 from geo.model.decider import Observed
 from geo.model.ranker import SETTING, Candidates, Ranker, activate, term_names, terms
 
-UNITS = 32
+#: One fit varies with its seed by about a point on Instagram accounts, so several small ones are averaged.
+_MEMBERS, _UNITS = 4, 12
 _EPOCHS, _STEP_ACCOUNTS, _FEWEST_STEPS = 8, 512, 300
 _LEARNING_RATE, _MOMENTUM, _MEMORY = 0.01, 0.9, 0.995
 #: Pull each weight towards where it started, as much as this many accounts would. They count where accounts are few.
@@ -82,12 +83,16 @@ def _slopes(ranker: Ranker, cases: _Cases, rows: Ints) -> list[Floats]:
 def fit_ranker(observed: Sequence[Observed], seed: int) -> Ranker:
     cases, random = _Cases.of(observed), np.random.default_rng(seed)
     trusted = [SIGNALS[signal].trust.get(term, 0.0) for signal in observed[0].evidence for term in term_names(signal)]
-    inner = random.normal(0, _FIRST_SPREAD, (cases.design.shape[1], UNITS))
+    return Ranker.mean([_fit_member(cases, trusted, random) for _ in range(_MEMBERS)])
+
+
+def _fit_member(cases: _Cases, trusted: list[float], random: np.random.Generator) -> Ranker:
+    inner = random.normal(0, _FIRST_SPREAD, (cases.design.shape[1], _UNITS))
     inner[:, 0] = trusted + [0.0] * len(SETTING)
-    outer = np.append(1, random.normal(0, _FIRST_SPREAD, UNITS - 1))
+    outer = np.append(1, random.normal(0, _FIRST_SPREAD, _UNITS - 1))
     arrays = [each.astype(np.float32) for each in (inner, outer, *np.zeros((2, len(CODES))))]
     ranker = Ranker(*arrays)
-    homes = [inner * (np.arange(UNITS) == 0), np.arange(UNITS) == 0, 0, 0]
+    homes = [inner * (np.arange(_UNITS) == 0), np.arange(_UNITS) == 0, 0, 0]
     ridges = np.array([_RIDGE, _RIDGE, _COUNTRY_RIDGE, _COUNTRY_RIDGE]) / len(cases.truth)
 
     # Accounts are drawn by weight, which makes a step far less noisy than weighing evenly drawn ones.

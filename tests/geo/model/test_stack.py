@@ -7,7 +7,7 @@ from extractors.batch import Batch
 from extractors.core.countries import NOWHERE
 from extractors.signals import gather_evidence
 from geo.files import ReadOptions, load_accounts
-from geo.model.ranker import Candidates
+from geo.model.ranker import Candidates, Ranker
 from geo.model.slots import SLOTS
 
 
@@ -36,6 +36,15 @@ def test_the_rows_of_a_candidate_add_up_to_what_its_evidence_changes(seen):
     without, _ = stack.ranker.score(bare, {signal: rows.take(none) for signal, rows in evidence.items()})
     total = sum(np.bincount(candidates.of_row[signal], support[signal], len(score)) for signal in evidence)
     assert total == pytest.approx(score - without, abs=1e-3)
+
+
+def test_the_mean_of_rankers_gives_the_mean_of_their_scores(seen):
+    stack, batch, evidence = seen
+    candidates, random = Candidates.gather(batch, evidence), np.random.default_rng(0)
+    shapes = [each.shape for each in vars(stack.ranker).values()]
+    members = [Ranker(*(random.normal(size=shape).astype(np.float32) for shape in shapes)) for _ in range(3)]
+    scores = [each.score(candidates, evidence)[0] for each in members]
+    assert Ranker.mean(members).score(candidates, evidence)[0] == pytest.approx(np.mean(scores, axis=0), abs=1e-2)
 
 
 def test_probabilities_add_up_and_empty_slots_come_last(seen):
