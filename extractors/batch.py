@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from extractors.core.arrays import Ints
 from extractors.core.text import Text
-
-Parsed = TypeVar("Parsed")
 
 #: Characters read of one name, bio, caption or comment. Instagram's longest caption has 2,200.
 LONGEST_PASSAGE = 5_000
@@ -65,7 +63,7 @@ class Batch:
         self.word_field = self.passage_field.take(self.text.word_string)
         self._parsed: dict[Callable[..., Any], Any] = {}
 
-    def once(self, parse: Callable[["Batch"], Parsed]) -> Parsed:
+    def once[Parsed](self, parse: Callable[[Batch], Parsed]) -> Parsed:
         """`parse(self)`, worked out once however many extractors or folds ask for it."""
         if parse not in self._parsed:
             self._parsed[parse] = parse(self)

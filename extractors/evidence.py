@@ -26,7 +26,7 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.account)
 
-    def take(self, rows: Ints) -> "Evidence":
+    def take(self, rows: Ints) -> Evidence:
         columns = {name: getattr(self, name)[rows] for name in ("account", "country", "strength", "features", "post")}
         return replace(self, **columns, quote=lambda kept: self.quote(rows[kept]))
 

@@ -158,7 +158,7 @@ def language_background(examples: Sequence[Examples]) -> list[Floats]:
     detected = [code for each in examples for code, _ in each.batch.once(_BATCH_DETECTORS["pycld2"])]
     language = np.unique(detected, return_inverse=True)[1]
     truth = np.concatenate([each.truth for each in examples])
-    counts = np.tile(_PRIOR_ACCOUNTS * INSTAGRAM, (language.max() + 1, 1))
+    counts = np.tile(_PRIOR_ACCOUNTS * INSTAGRAM, (int(language.max()) + 1, 1))
     np.add.at(counts, (language, truth), 1)
     background = counts[language, truth] / counts.sum(axis=1)[language]
     return np.split(background, np.cumsum([each.batch.size for each in examples])[:-1])

@@ -79,7 +79,7 @@ def _beliefs(weighing: Evidence, asked: Evidence) -> Floats:
     """Its strength for each of the rows asked about; 1, which is no objection, where it is silent."""
     keys, wanted = (pair_keys(rows.account, rows.country) for rows in (weighing, asked))
     row = np.searchsorted(keys, wanted)
-    return np.where(np.append(keys, -1)[row] == wanted, np.append(weighing.strength, 1)[row], 1)
+    return np.where(np.append(keys, -1)[row] == wanted, np.append(weighing.strength, np.float64(1))[row], 1)
 
 
 def _posterior(found: Likelihoods) -> Floats:

@@ -20,7 +20,7 @@ class Overrides:
     table: pl.DataFrame  # key, country, note
 
     @classmethod
-    def read(cls, source: Any) -> "Overrides":
+    def read(cls, source: Any) -> Overrides:
         """From a file or a data frame with the columns `account`, `country` and, if wanted, `note`."""
         given, name = side_table(source, "overrides")
         account, country = find_column(given, "account", "username", "handle"), find_column(given, "country")

@@ -4,13 +4,10 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from extractors.core.errors import GeoError
 from geo.garbage import collect_seldom
-
-In = TypeVar("In")
-Out = TypeVar("Out")
 
 #: Starting workers takes about as long as handling this many batches here.
 FEW_BATCHES = 4
@@ -20,7 +17,7 @@ ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_N
 _work: Callable[[Any], Any]
 
 
-def map_batches(work: Callable[[In], Out], batches: Iterable[In], jobs: int | None = None) -> Iterator[Out]:
+def map_batches[In, Out](work: Callable[[In], Out], batches: Iterable[In], jobs: int | None = None) -> Iterator[Out]:
     """`map(work, batches)` on `jobs` processes, all cores by default. `work` is sent to each worker once."""
     if jobs is not None and jobs < 1:
         raise GeoError(f"jobs must be at least 1, not {jobs}")

@@ -76,7 +76,7 @@ class Predictor:
     use_facts: bool = True
 
     @classmethod
-    def of(cls, model: Model, options: PredictOptions) -> "Predictor":
+    def of(cls, model: Model, options: PredictOptions) -> Predictor:
         """Under `auto` it starts from Instagram's mix, which `prepared` then replaces."""
         mix = INSTAGRAM if options.is_auto else read_population(options.population)
         overrides = None if options.overrides is None else Overrides.read(options.overrides)

@@ -39,7 +39,7 @@ _LOG = logging.getLogger("geo")
 
 
 def predict(
-    dataframe: "DataFrame",
+    dataframe: DataFrame,
     model: AnyModel = None,
     *,
     threshold: float = DEFAULT_THRESHOLD,
@@ -47,7 +47,7 @@ def predict(
     overrides: Table | None = None,
     country: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
-) -> "DataFrame":
+) -> DataFrame:
     """The columns of `geo predict`, a row for each row. Files that the options name are read on the driver."""
     _require_spark(dataframe)
     options = PredictOptions(threshold, population, overrides=overrides, countries=as_list(country))
@@ -63,12 +63,12 @@ def predict(
 
 
 def label_twitter(
-    dataframe: "DataFrame",
+    dataframe: DataFrame,
     *,
     column: str | None = None,
     aliases: Any = None,
     store: str | os.PathLike[str] | None = None,
-) -> "DataFrame":
+) -> DataFrame:
     """Every row and column, then those of `geo label-twitter`. Offline; aliases and decisions are the driver's."""
     _require_spark(dataframe)
     names = dataframe.columns
@@ -117,7 +117,7 @@ def _require_spark(dataframe: Any) -> None:
         raise GeoError(f"expected a Spark DataFrame, not {type(dataframe).__name__}; for pandas, leave out '.spark'")
 
 
-def _no_rows(dataframe: "DataFrame") -> pa.Table:
+def _no_rows(dataframe: DataFrame) -> pa.Table:
     return dataframe.limit(0).toArrow()
 
 
@@ -127,15 +127,13 @@ def _to_arrow(table: pl.DataFrame) -> pa.Table:
     return table.to_arrow().cast(pa.schema(types))
 
 
-def _fields(table: pl.DataFrame) -> list["StructField"]:
+def _fields(table: pl.DataFrame) -> list[StructField]:
     from pyspark.sql.pandas.types import from_arrow_schema
 
     return from_arrow_schema(_to_arrow(table).schema).fields
 
 
-def _run(
-    dataframe: "DataFrame", work: Callable[[pa.Table], Iterator[pa.Table]], fields: list["StructField"]
-) -> "DataFrame":
+def _run(dataframe: DataFrame, work: Callable[[pa.Table], Iterator[pa.Table]], fields: list[StructField]) -> DataFrame:
     from pyspark.sql.types import StructType
 
     # As bytes, because Spark unpacks a function and all it holds again for every task.

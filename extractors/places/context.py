@@ -71,7 +71,7 @@ class Named(NamedTuple):
     #: The country whose own script the string is in, if it is a sentence or a list; `NOWHERE` for most.
     home: Ints
 
-    def rows(self, which: Ints) -> "Named":
+    def rows(self, which: Ints) -> Named:
         """The names at these positions."""
         return Named._make(column.take(which) for column in self)
 

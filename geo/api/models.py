@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import polars as pl
@@ -19,7 +19,7 @@ from geo.model.truth import link_truth
 from geo.prediction import DEFAULT_THRESHOLD, PredictOptions, predict_batches
 
 #: A data frame, or a file of the same columns.
-Table: TypeAlias = pd.DataFrame | str | Path
+type Table = pd.DataFrame | str | Path
 #: A model, its folder, or None for the shipped one.
 AnyModel = Model | str | Path | None
 

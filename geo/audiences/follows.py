@@ -49,7 +49,7 @@ class Follows:
     edges: sparse.csr_array  # accounts by followers; nobody follows themselves or anyone twice
 
     @classmethod
-    def read(cls, source: str | Path | Any) -> "Follows":
+    def read(cls, source: str | Path | Any) -> Follows:
         """From a file or a data frame with the columns `account` and `follower`."""
         name, bloggers, account, follower = _read_pairs(source)
         hashes = np.sort(np.concatenate([account, follower]))

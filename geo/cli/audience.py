@@ -28,7 +28,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]")
 @output_option
 def command(
-    sources: tuple[str, ...], reading: "ReadOptions", model: Path | None, output: Path | None, **given: Any
+    sources: tuple[str, ...], reading: ReadOptions, model: Path | None, output: Path | None, **given: Any
 ) -> None:
     """Say which countries each blogger's audience lives in.
 

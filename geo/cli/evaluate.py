@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 def command(
     sources: tuple[str, ...],
-    reading: "ReadOptions",
-    model: "Model",
-    options: "PredictOptions",
+    reading: ReadOptions,
+    model: Model,
+    options: PredictOptions,
     accuracy: float,
     as_json: bool,
 ) -> None:

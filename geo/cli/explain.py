@@ -30,9 +30,9 @@ if TYPE_CHECKING:
 )
 def command(
     sources: tuple[str, ...],
-    reading: "ReadOptions",
-    model: "Model",
-    options: "PredictOptions",
+    reading: ReadOptions,
+    model: Model,
+    options: PredictOptions,
     account: str | None,
     row: int | None,
     as_json: bool,

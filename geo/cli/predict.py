@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @keep_option
 @output_option
 def command(
-    sources: tuple[str, ...], reading: "ReadOptions", model: "Model", options: "PredictOptions", output: Path | None
+    sources: tuple[str, ...], reading: ReadOptions, model: Model, options: PredictOptions, output: Path | None
 ) -> None:
     """Say which country each account lives in, how surely, and why."""
     from geo.cli.progress import progress

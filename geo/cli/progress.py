@@ -2,15 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
-
-Batch = TypeVar("Batch", bound=Sized)
 
 #: A run that ends sooner than this shows no bar.
 QUIET_SECONDS = 1
 
 
-def progress(batches: Iterable[Batch], label: str, total: int | None = None) -> Iterator[Batch]:
+def progress[Batch: Sized](batches: Iterable[Batch], label: str, total: int | None = None) -> Iterator[Batch]:
     """Yield the batches, counting their rows."""
     if not sys.stderr.isatty():
         yield from batches

@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 )
 def command(
     sources: tuple[str, ...],
-    reading: "ReadOptions",
-    model: "Model",
-    options: "PredictOptions",
+    reading: ReadOptions,
+    model: Model,
+    options: PredictOptions,
     name_accounts: bool,
     output: Path,
 ) -> None:

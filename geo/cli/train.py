@@ -37,7 +37,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 def command(
     sources: tuple[str, ...],
-    reading: "ReadOptions",
+    reading: ReadOptions,
     output: Path,
     signals: str | None,
     truth: Path | None,

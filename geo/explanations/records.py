@@ -103,7 +103,7 @@ class Explanation:
     adjustments: list[Adjustment]
     manual: Correction | None
 
-    def anonymous(self) -> "Explanation":
+    def anonymous(self) -> Explanation:
         """Countries and figures alone: no id, city, text, date, link or note."""
         return replace(
             self,

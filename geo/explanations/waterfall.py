@@ -55,7 +55,7 @@ def waterfall_of(explanation: Explanation) -> Waterfall | None:
     )
 
 
-def draw_waterfall(waterfall: Waterfall, title: str = "") -> "Figure":
+def draw_waterfall(waterfall: Waterfall, title: str = "") -> Figure:
     from geo.page import COLOURS, GREY, new_figure
 
     labels = [label for label, _ in waterfall.steps] + [f"then {label}" for label, _ in waterfall.later]

@@ -19,7 +19,7 @@ def loads(text: str) -> Any:
     """Raises ValueError, or RecursionError past about 1,000 levels."""
     try:
         return _STANDARD(text)
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         return LENIENT.decode(text)
 
 
@@ -45,5 +45,5 @@ def python_literal(text: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(_PlainValues().visit(ast.parse(text, mode="eval")))
-    except (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError):
+    except ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError:
         return None

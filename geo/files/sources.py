@@ -42,7 +42,7 @@ def extension(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
-def _listed(sources: Sources) -> list["PathLike | Source"]:
+def _listed(sources: Sources) -> list[PathLike | Source]:
     return [sources] if isinstance(sources, str | os.PathLike | Source) else list(sources)
 
 
@@ -59,7 +59,7 @@ def matches(name: str) -> list[Path]:
     return [Path(match) for match in sorted(glob.glob(name, recursive=True))]  # noqa: PTH207 (may be absolute)
 
 
-def expand(sources: Sources) -> list["Source"]:
+def expand(sources: Sources) -> list[Source]:
     found = []
     for source in _listed(sources):
         if isinstance(source, Source):
@@ -124,7 +124,7 @@ class Source:
         with self.binary() as stream:
             return self._copy(stream)
 
-    def start(self, size: int) -> "Source":
+    def start(self, size: int) -> Source:
         """The first bytes as a source of their own."""
         start = Source(self.path)
         with self.binary() as stream:
@@ -140,7 +140,7 @@ class Source:
             raise InputError(f"{self.name}: cannot be read: {reason}") from error
 
     @contextmanager
-    def binary(self, by_line: bool = False) -> Iterator["io.BufferedReader[_Limited]"]:
+    def binary(self, by_line: bool = False) -> Iterator[io.BufferedReader[_Limited]]:
         with self._explained(), self._stored.open("rb") as file:
             stream = COMPRESSIONS[self.compression].open(file) if self.compression else file
             with stream, io.BufferedReader(_Limited(self.name, stream, file, by_line), _BLOCK) as limited:

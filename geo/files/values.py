@@ -40,10 +40,10 @@ class Origin:
     rows: Ints
     column: str = ""
 
-    def inside(self, name: str) -> "Origin":
+    def inside(self, name: str) -> Origin:
         return Origin(self.faults, self.rows, f"{self.column}.{name}" if self.column else name)
 
-    def take(self, positions: Ints) -> "Origin":
+    def take(self, positions: Ints) -> Origin:
         return Origin(self.faults, self.rows[positions], self.column)
 
     def fault(self, position: int, value: object, problem: Problem) -> None:
@@ -69,12 +69,12 @@ class Values(ABC):
         """The keys that any of the values has."""
 
     @abstractmethod
-    def _field(self, name: str) -> "Values": ...
+    def _field(self, name: str) -> Values: ...
 
     @abstractmethod
     def objects(self) -> Sequence[Any]: ...
 
-    def items(self, lists_only: bool = False) -> tuple["Values", Ints]:
+    def items(self, lists_only: bool = False) -> tuple[Values, Ints]:
         """The lists laid end to end, and the position each item came from. Anything else is a list of one."""
         return Objects(self.objects(), self.origin).items(lists_only)
 
@@ -90,7 +90,7 @@ class Values(ABC):
         """The positions of the values that `scalars` left out for being nested."""
         return []
 
-    def field(self, name: str) -> "Values":
+    def field(self, name: str) -> Values:
         if name not in self._fields:
             self._fields[name] = self._field(name)
         return self._fields[name]
@@ -107,7 +107,7 @@ class Values(ABC):
         found = self._spellings.get(fold(name), [])
         return found if len(found) < 2 else sorted(found, key=lambda spelling: spelling != name)[:_MOST_SPELLINGS]
 
-    def follow(self, path: str, lists_only: bool = False) -> list[tuple["Values", Ints | None]]:
+    def follow(self, path: str, lists_only: bool = False) -> list[tuple[Values, Ints | None]]:
         """What lies at a path, once for each spelling of it. After `[]`, with the position each value came from."""
         route = steps(path)
         if len(route) != 1 and path and self.spellings(path):
@@ -125,7 +125,7 @@ class Values(ABC):
                 break
         return reached
 
-    def item(self, index: int) -> "Values":
+    def item(self, index: int) -> Values:
         lists = Objects(self.objects(), self.origin).parsed()
         return Objects([row[index] if type(row) is list and index < len(row) else None for row in lists], self.origin)
 
@@ -231,7 +231,7 @@ class Objects(Values):
         if text.startswith(("[", "{")):
             try:
                 return loads(text)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 pass
             if text.startswith(_PYTHON_START) and (value := python_literal(text)) is not None:
                 return value
@@ -307,7 +307,7 @@ class Objects(Values):
 def _text(value: Any, nested: Callable[[Any], str | None]) -> str | None:
     if isinstance(value, float | np.floating):
         # Spreadsheets and pandas hold whole numbers as floats. Past 2**53 the digits are no longer real.
-        whole = value.is_integer() and abs(float(value)) < 2**53
+        whole = float(value).is_integer() and abs(float(value)) < 2**53
         return None if value != value else str(int(value) if whole else value)
     if isinstance(value, bool):
         return str(value).lower()

@@ -26,7 +26,7 @@ def prompt(review: Review) -> None:
             _show(review)
             if not _act(review):
                 return
-    except (KeyboardInterrupt, EOFError, click.Abort):
+    except KeyboardInterrupt, EOFError, click.Abort:
         click.echo(err=True)
 
 

@@ -37,7 +37,7 @@ class Part:
     fold: int
     validation: Bools
 
-    def thinned(self) -> Iterator["Part"]:
+    def thinned(self) -> Iterator[Part]:
         """Some of its accounts as poorer exports would show them."""
         accounts, examples = self.examples.batch.accounts, self.examples
         rich = np.flatnonzero((accounts["posts"].list.len() >= _RICH_FROM_POSTS).fill_null(False).to_numpy())

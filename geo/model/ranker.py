@@ -67,7 +67,7 @@ class Candidates:
     setting: Floats  # candidates by SETTING
 
     @classmethod
-    def gather(cls, batch: Batch, table: EvidenceTable) -> "Candidates":
+    def gather(cls, batch: Batch, table: EvidenceTable) -> Candidates:
         keys = {signal: pair_keys(rows.account, rows.country) for signal, rows in table.items()}
         present = np.zeros(batch.size * len(CODES), dtype=bool)
         for each in keys.values():
@@ -90,7 +90,7 @@ class Ranker:
     unnoticed: Floats  # and its whole score where it has none
 
     @classmethod
-    def mean(cls, members: Sequence["Ranker"]) -> "Ranker":
+    def mean(cls, members: Sequence[Ranker]) -> Ranker:
         """The ranker whose scores are the mean of theirs: one linear unit, and all their hidden ones."""
         linear = np.mean([each.inner[:, 0] * each.outer[0] for each in members], axis=0)
         return cls(
@@ -125,7 +125,7 @@ class Ranker:
         np.savez(path, allow_pickle=False, **vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> "Ranker":
+    def load(cls, path: Path) -> Ranker:
         with np.load(path) as arrays:
             return cls(*(arrays[field.name] for field in fields(cls)))
 

@@ -34,7 +34,7 @@ class _Cases:
     design: sparse.csr_array  # candidates by terms
 
     @classmethod
-    def of(cls, observed: Sequence[Observed]) -> "_Cases":
+    def of(cls, observed: Sequence[Observed]) -> _Cases:
         found = [Candidates.gather(each.examples.batch, each.evidence) for each in observed]
         sizes = [each.examples.batch.size for each in observed]
         mixes, source = np.unique([each.examples.mix for each in observed], axis=0, return_inverse=True)
@@ -92,7 +92,7 @@ def _fit_member(cases: _Cases, trusted: list[float], random: np.random.Generator
     outer = np.append(1, random.normal(0, _FIRST_SPREAD, _UNITS - 1))
     arrays = [each.astype(np.float32) for each in (inner, outer, *np.zeros((2, len(CODES))))]
     ranker = Ranker(*arrays)
-    homes = [inner * (np.arange(_UNITS) == 0), np.arange(_UNITS) == 0, 0, 0]
+    homes: list[np.ndarray | int] = [inner * (np.arange(_UNITS) == 0), np.arange(_UNITS) == 0, 0, 0]
     ridges = np.array([_RIDGE, _RIDGE, _COUNTRY_RIDGE, _COUNTRY_RIDGE]) / len(cases.truth)
 
     # Accounts are drawn by weight, which makes a step far less noisy than weighing evenly drawn ones.

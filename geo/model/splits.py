@@ -23,7 +23,7 @@ class Splits:
     fold: Ints
 
     @classmethod
-    def of(cls, accounts: pl.Series) -> "Splits":
+    def of(cls, accounts: pl.Series) -> Splits:
         rest, percent = np.divmod(id_hashes(accounts), 100)
         test = percent < TEST_PERCENT
         return cls(test, ~test & (percent < TEST_PERCENT + VALIDATION_PERCENT), rest % FOLDS)

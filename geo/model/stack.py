@@ -63,7 +63,7 @@ class Stack:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     @cached_property
-    def _trees(self) -> "catboost.CatBoost":
+    def _trees(self) -> catboost.CatBoost:
         import catboost
 
         return catboost.CatBoost().load_model(blob=self.trees_file)
@@ -84,7 +84,7 @@ class Stack:
         spare = np.flatnonzero(~validation)[: SLOTS + 1]
         target[spare], weight[spare] = np.arange(len(spare)), 1e-9
 
-        def pool(rows: np.ndarray) -> "catboost.Pool":
+        def pool(rows: np.ndarray) -> catboost.Pool:
             features = catboost.FeaturesData(np.asfortranarray(numbers[rows]), categories[rows])
             return catboost.Pool(features, target[rows], weight=weight[rows], baseline=baseline[rows])
 
@@ -106,7 +106,7 @@ class Stack:
     def slots(self, batch: Batch, evidence: EvidenceTable) -> Slots:
         return Slots(batch, evidence, self.ranker, self.mix)
 
-    def _raw(self, slots: Slots, features: "catboost.Pool") -> Floats:
+    def _raw(self, slots: Slots, features: catboost.Pool) -> Floats:
         corrections = self._trees.predict(features, prediction_type="RawFormulaVal", thread_count=1)
         return slots.baseline(self.mix) + corrections.reshape(-1, SLOTS + 1)
 
@@ -143,7 +143,7 @@ class Stack:
         self.ranker = Ranker.load(folder / _RANKER)
 
 
-def _features(slots: Slots) -> "catboost.Pool":
+def _features(slots: Slots) -> catboost.Pool:
     import catboost
 
     return catboost.Pool(catboost.FeaturesData(slots.numbers(), slots.categories()), thread_count=1)

@@ -37,7 +37,7 @@ class Voting:
                 rows = each.evidence[signal]
                 votes = rows.take(rows.strongest())
                 weight, hit = each.examples.weight[votes.account], votes.country == each.examples.truth[votes.account]
-                right, wrong = right + weight[hit].sum(), wrong + weight[~hit].sum()
+                right, wrong = right + float(weight[hit].sum()), wrong + float(weight[~hit].sum())
             self.weights[signal] = max(round(float(np.log(right / wrong)), 4), TIE_BREAKER)
 
         outcomes = []
@@ -52,7 +52,8 @@ class Voting:
 
     def _count(self, evidence: EvidenceTable, accounts: int) -> tuple[Floats, Ints, Floats, dict[str, Floats]]:
         """Every country's rating, the best few, the winner's lead, and the weight each evidence row cast."""
-        rating, support = np.zeros((accounts, len(CODES))), {}
+        rating = np.zeros((accounts, len(CODES)))
+        support: dict[str, Floats] = {}
         for signal, rows in evidence.items():
             votes = rows.strongest()
             rating[rows.account[votes], rows.country[votes]] += self.weights[signal]

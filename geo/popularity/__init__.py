@@ -15,7 +15,7 @@ _HOMES = {
     "interactions": "geo.popularity.post_interactions.run",
     "lift": "geo.popularity.post_lift.run",
 }
-_EXTRA_MODULES = ("gensim", "jax", "optax", "pymetis", "sklearn", "vaderSentiment", "xgboost")
+_EXTRA_MODULES = ("jax", "optax", "pymetis", "sklearn", "vaderSentiment", "xgboost")
 
 __all__ = list(_HOMES)
 

@@ -1,7 +1,7 @@
 """The user's table, and its columns read as ids, text, counts and times."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import pandas as pd
 import polars as pl
@@ -12,7 +12,7 @@ from geo.files.cells import BLANK_WORDS, to_ids, to_texts
 from geo.files.faults import InputError, listing, quote
 from geo.files.sources import Sources, named
 
-Source: TypeAlias = pd.DataFrame | Sources
+type Source = pd.DataFrame | Sources
 #: Each field a model reads, with the other names it goes by.
 Fields = Mapping[str, Sequence[str]]
 

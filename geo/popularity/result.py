@@ -34,7 +34,7 @@ class Result:
     #: The predictions, as the command writes them.
     table: pl.DataFrame
     _model: Callable[[], Any] = field(repr=False)
-    _page: Callable[["Result"], "Page"] = field(repr=False)
+    _page: Callable[[Result], Page] = field(repr=False)
     #: The caller's own rows, when they came as a DataFrame.
     _given: pd.DataFrame | None = field(default=None, repr=False)
 
@@ -62,7 +62,7 @@ class Result:
         return write_page(self._page(self), Path(folder).expanduser())
 
 
-def page_of(command: str, **details: pl.DataFrame) -> Callable[[Result], "Page"]:
+def page_of(command: str, **details: pl.DataFrame) -> Callable[[Result], Page]:
     """A result's `_page`. Drawing is imported only if a report is asked for."""
     return lambda result: getattr(import_module("geo.popularity.pages"), f"{command}_page")(result, **details)
 

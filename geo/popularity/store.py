@@ -5,7 +5,7 @@ import json
 from dataclasses import fields
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from xgboost import Booster
@@ -17,10 +17,8 @@ FORMAT = 1
 _MANIFEST, _ARRAYS = "popularity.json", "popularity.npz"
 _CLASSES: dict[str, type] = {}
 
-T = TypeVar("T")
 
-
-def stored(kind: type[T]) -> type[T]:
+def stored[T](kind: type[T]) -> type[T]:
     """Marks a dataclass as part of a model. Its fields are JSON values, arrays, boosters or other such classes."""
     _CLASSES[kind.__name__] = kind
     return kind
@@ -37,7 +35,7 @@ def save(model: Any, folder: str | Path) -> None:
         arrays_file.write_bytes(packed.getvalue())
 
 
-def load(model: T | str | Path, kind: type[T]) -> T:
+def load[T](model: T | str | Path, kind: type[T]) -> T:
     """The model in a folder. One that is already loaded is passed through."""
     if isinstance(model, kind):
         return model

@@ -64,7 +64,7 @@ def maps_section(totals: Totals) -> Section:
     heading, accounts = "Where the accounts live", totals.countries
     if not totals.with_evidence:
         return Section(heading, "No account has any evidence, so there is nothing to map.")
-    fewest = min(_FEWEST_ACCOUNTS, accounts.max())
+    fewest = min(_FEWEST_ACCOUNTS, float(accounts.max()))
     fewest_per_head = np.clip(int(_SMALLEST_SHARE_PER_HEAD * totals.with_evidence), fewest, _FEWEST_PER_HEAD)
     per_million = 1e6 * accounts / np.where(INHABITANTS > 0, INHABITANTS, np.nan)
     per_head = np.where(accounts >= fewest_per_head, per_million, np.nan)

@@ -25,8 +25,8 @@ def _bars(titles: Sequence[str], values: Sequence[float], axis: str, style: str)
     drawn = shap.Explanation(np.array(values), feature_names=list(titles))
     shap.plots.bar(drawn, max_display=len(titles), order=order, ax=axes, show=False)
     # shap labels every bar twice, in large type.
-    axes.set_yticks(range(len(titles), 0, -1), [titles[at] for at in order], color="black")
-    for bar, text, at in zip(axes.patches, axes.texts, order, strict=True):
+    axes.set_yticks(range(len(titles), 0, -1), [titles[at] for at in order.tolist()], color="black")
+    for bar, text, at in zip(axes.patches, axes.texts, order.tolist(), strict=True):
         bar.set_facecolor(COLOURS[0])
         text.set(text=format(values[at], style), fontsize=9, color="black")
     axes.tick_params(labelsize=10)

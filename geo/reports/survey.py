@@ -30,12 +30,12 @@ class Totals:
     answered: int = 0
 
     @classmethod
-    def of(cls, predictor: Predictor, assessment: Assessment) -> "Totals":
+    def of(cls, predictor: Predictor, assessment: Assessment) -> Totals:
         known = assessment.has_evidence
         answered = known & (predictor.probability(assessment) >= predictor.threshold)
         return cls(assessment.probabilities[known].sum(axis=0, dtype=float), int(known.sum()), int(answered.sum()))
 
-    def __add__(self, other: "Totals") -> "Totals":
+    def __add__(self, other: Totals) -> Totals:
         counts = (self.with_evidence + other.with_evidence, self.answered + other.answered)
         return Totals(self.countries + other.countries, *counts)
 

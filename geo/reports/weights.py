@@ -41,7 +41,7 @@ def _weights_figure(names: Sequence[str], weights: Floats) -> Figure:
     axes.set_xscale("log", base=2)
     axes.set_yticks(rows, names)
     axes.set(xlabel="weight of one account in training", ylim=(-0.7, len(rows) - 0.3))
-    axes.set_xlim(drawn.min() / 1.8, drawn.max() * 1.8)
+    axes.set_xlim(float(drawn.min()) / 1.8, float(drawn.max()) * 1.8)
     return figure
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import Any
 
 import requests
 from geopy.adapters import get_retry_after
@@ -10,8 +10,6 @@ from geopy.adapters import get_retry_after
 from extractors.core.errors import GeoError
 from labeling.services.endpoint import Endpoint
 from labeling.services.pace import Pace
-
-Reading = TypeVar("Reading")
 
 #: Nominatim gives up on a query after ten seconds; this leaves room for a slow link.
 TIMEOUT_SECONDS = 20.0
@@ -55,7 +53,7 @@ class Client:
         self._session.close()
         self._pace.close()
 
-    def get(self, url: str, read: Callable[[Any], Reading], query: Mapping[str, str] | None = None) -> Reading:
+    def get[Reading](self, url: str, read: Callable[[Any], Reading], query: Mapping[str, str] | None = None) -> Reading:
         """`read` applied to the JSON reply. It raises `Fault` at a reply that is no answer."""
         for pause in PAUSES:
             self._pace.wait()
@@ -85,7 +83,7 @@ class Client:
         except requests.RequestException as error:
             raise Fault(f"could not be reached: {type(error).__name__}") from error
 
-    def _read(self, response: requests.Response, read: Callable[[Any], Reading]) -> Reading:
+    def _read[Reading](self, response: requests.Response, read: Callable[[Any], Reading]) -> Reading:
         status = response.status_code
         answered = f"answered HTTP {status}"
         if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):

@@ -6,7 +6,7 @@ from typing import Any
 
 from extractors.core.text import Text
 from labeling.answers import Answer
-from labeling.services.client import SLOW_DOWN_SECONDS, Client, Fault, Reading
+from labeling.services.client import SLOW_DOWN_SECONDS, Client, Fault
 from labeling.services.wikidata_items import Item, summarise
 from labeling.storage import Shelves
 from labeling.strings import ABBREVIATION_LENGTH
@@ -103,7 +103,7 @@ class Wikidata:
         self._cache.put(self._known_items, items)
         return items
 
-    def _call(self, action: str, query: dict[str, str], read: Callable[[Any], Reading]) -> Reading:
+    def _call[Reading](self, action: str, query: dict[str, str], read: Callable[[Any], Reading]) -> Reading:
         def read_unless_error(reply: Any) -> Reading:
             if "error" not in reply:
                 return read(reply)

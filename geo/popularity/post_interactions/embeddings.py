@@ -1,7 +1,9 @@
 """The paper's post vectors, through gensim: word2vec pooled by mean or maximum, and four kinds of doc2vec."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,16 @@ _WORD_EPOCHS, _DOC_EPOCHS, _FEWEST_EPOCHS, _PAPER_POSTS = 100, 500, 5, 2457
 MOST_FILE_WORDS = 500_000
 
 
+def gensim_models() -> ModuleType:
+    try:
+        return import_module("gensim.models")
+    except ModuleNotFoundError as error:
+        raise GeoError(
+            "the networks need gensim, which pip cannot install on Python 3.14: take it from conda-forge "
+            "(see docs/popularity.md), or use --method boosted without --compare"
+        ) from error
+
+
 @dataclass(frozen=True)
 class Embedding:
     """One of EMBEDDINGS, the vector file that `file-mean` and `file-max` read, and the epochs for the others."""
@@ -48,11 +60,11 @@ class WordVectors:
     def embed(self, texts: pl.Series) -> Floats:
         """Unknown words are passed over, and a post with none known is all zeros."""
         places = {word: place for place, word in enumerate(self.words)}
-        pool = np.mean if self.pool == "mean" else np.max
         posts = np.zeros((len(texts), self.vectors.shape[1]), np.float32)
         for post, words in enumerate(split_words(texts).to_list()):
             if known := [places[word] for word in words if word in places]:
-                posts[post] = pool(self.vectors[known], axis=0)
+                found = self.vectors[known]
+                posts[post] = found.mean(axis=0) if self.pool == "mean" else found.max(axis=0)
         return posts
 
 
@@ -93,10 +105,9 @@ def fit_embedder(embedding: Embedding, texts: pl.Series) -> Embedder:
     if not counts:
         raise GeoError("no word occurs twice in the messages, so there are no vectors to learn; use --method boosted")
     if kind in _WORD2VEC:
-        from gensim.models import Word2Vec
-
         epochs = embedding.epochs or _epochs(_WORD_EPOCHS, len(texts))
-        model = Word2Vec(sentences.to_list(), epochs=epochs, min_alpha=0.0001, **_SETTINGS, **_WORD2VEC[kind])
+        settings = _SETTINGS | _WORD2VEC[kind]
+        model = gensim_models().Word2Vec(sentences.to_list(), epochs=epochs, min_alpha=0.0001, **settings)
         return WordVectors(model.wv.index_to_key, model.wv.vectors, pool)
     epochs = embedding.epochs or _epochs(_DOC_EPOCHS, len(texts))
     return _fit_paragraphs(embedding.name, epochs, sentences.to_list(), counts)
@@ -108,32 +119,28 @@ def _epochs(paper: int, posts: int) -> int:
 
 def _doc2vec(variant: str, epochs: int, counts: dict[str, int]) -> Any:
     """The same counts in the same order give the same vocabulary, which is how a saved model is rebuilt."""
-    from gensim.models import Doc2Vec
-
-    model = Doc2Vec(epochs=epochs, min_alpha=0.001, **_SETTINGS, **_DOC2VEC[variant])
+    model = gensim_models().Doc2Vec(epochs=epochs, min_alpha=0.001, **_SETTINGS, **_DOC2VEC[variant])
     model.build_vocab_from_freq(dict(counts))
     return model
 
 
 def _fit_paragraphs(variant: str, epochs: int, sentences: list[list[str]], counts: dict[str, int]) -> Embedder:
-    from gensim.models.doc2vec import TaggedDocument
-
     model = _doc2vec(variant, epochs, counts)
     model.dv.index_to_key = list(range(len(sentences)))
     model.dv.resize_vectors(seed=0)
-    documents = [TaggedDocument(words, [post]) for post, words in enumerate(sentences)]
+    tagged = gensim_models().doc2vec.TaggedDocument
+    documents = [tagged(words, [post]) for post, words in enumerate(sentences)]
     model.train(documents, total_examples=len(documents), epochs=epochs)
     frequencies = np.array(list(counts.values()))
     return ParagraphVectors(variant, epochs, list(counts), frequencies, model.wv.vectors, model.syn1neg)
 
 
 def _read_vectors(path: Path, pool: str) -> WordVectors:
-    from gensim.models import KeyedVectors
-
+    load = gensim_models().KeyedVectors.load_word2vec_format
     try:
         # Resolved, since gensim would fetch a name that looks like an address.
         file = str(path.expanduser().resolve(strict=True))
-        read = KeyedVectors.load_word2vec_format(file, binary=".bin" in path.suffixes, limit=MOST_FILE_WORDS)
+        read = load(file, binary=".bin" in path.suffixes, limit=MOST_FILE_WORDS)
     except OSError as error:
         raise GeoError(f"{path}: cannot be read: {error.strerror or error}") from error
     except (ValueError, EOFError) as error:

@@ -11,7 +11,7 @@ from extractors.core.errors import GeoError
 from geo.files.faults import listing
 from geo.popularity import store
 from geo.popularity.inputs import Rows, Source, choose
-from geo.popularity.post_interactions.embeddings import EMBEDDINGS, Embedding
+from geo.popularity.post_interactions.embeddings import EMBEDDINGS, Embedding, gensim_models
 from geo.popularity.post_interactions.model import METHODS, Holdout, InteractionsModel, train
 from geo.popularity.post_interactions.scales import FEWEST_PAGE_POSTS, Scales
 from geo.popularity.result import Evaluation, Result, counted, page_of, score_table, written_back
@@ -54,6 +54,8 @@ def interactions(
     if (embedding or vectors or epochs) and methods == ["boosted"]:
         raise GeoError("only the networks use embeddings; add --method dnn, lstm or elm, or --compare")
     chosen = _embedding(embedding, vectors, epochs)
+    if model is None and methods != ["boosted"]:
+        gensim_models()  # Refuse before minutes of training.
     saved = None if model is None else store.load(model, InteractionsModel)
     rows = Rows.read(posts, FIELDS, columns)
     timeline = read(rows, needs_outcome=saved is None)

@@ -92,7 +92,7 @@ def _likes(past: _Past) -> dict[str, Floats]:
         **{f"recent likes: share above in {n}": past.mean(past.logs[:, :n] > 0) for n in windows},
         "recent likes: median": np.nanmedian(past.logs, axis=1),
         "recent likes: spread": past.spread,
-        "recent likes: posts known": past.history.present.sum(axis=1),
+        "recent likes: posts known": past.history.present.sum(axis=1, dtype=float),
         "account size: log likes": np.log1p(past.history.threshold),
     }
 
@@ -114,7 +114,7 @@ def _timing(past: _Past) -> dict[str, Floats]:
     return {
         "time since last post: gap": gap,
         "time since last post: against usual": gap - np.nanmedian(past.history.past(gap), axis=1),
-        "time since last post: posts in a day": (age < 24).sum(axis=1),
+        "time since last post: posts in a day": (age < 24).sum(axis=1, dtype=float),
         "recent likes: last day": past.effect(np.exp(-age / 24), _WEAK_PRIOR),
         "time of day: hour": posts.hours % 24,
         "time of day: effect": past.effect(np.exp(2 * np.cos(age * 2 * np.pi / 24) - 2)),

@@ -117,7 +117,7 @@ def _evaluate(history: History, methods: Any, runs: int, spark: Any) -> Evaluati
     test = evaluation.latest(history)
     if (history.ready & history.posts.known & ~test).sum() < test.sum():
         return Evaluation(f"Not scored: too few accounts have more than {history.k + 1} posts to hold any out.")
-    size = counted(test.sum(), "post")
+    size = counted(int(test.sum()), "post")
     note = f"Percent, on each account's latest 10% ({size}), with K={history.k}, delta={history.delta:g}."
     return Evaluation(note, score_table(evaluation.scores(history, test, methods, spark), 1))
 

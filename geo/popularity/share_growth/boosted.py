@@ -62,7 +62,7 @@ class Pace:
     def fit(cls, cascades: Cascades, until: float, horizon: int, group: Ints, groups: int) -> Self:
         """An item that is still growing teaches as far as it has got."""
         items = np.flatnonzero(cascades.start < until)[-MOST_ITEMS:]
-        item, age = (grid.ravel() for grid in np.meshgrid(items, _AGES * horizon))
+        item, age = np.tile(items, len(_AGES)), np.repeat(_AGES * horizon, len(items))
         hour = np.geomspace(age, horizon, _CHECKS + 1)[1:].T
         known = cascades.start[item, None] + hour <= until
         checked = known[:, 0]

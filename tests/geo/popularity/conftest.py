@@ -17,6 +17,11 @@ def examples(example_data):
 
 
 @pytest.fixture
+def with_gensim():
+    pytest.importorskip("gensim", reason="needs gensim from conda-forge; see docs/popularity.md")
+
+
+@pytest.fixture
 def instagram(examples):
     return pd.read_csv(examples["lift"])
 

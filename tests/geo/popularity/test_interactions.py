@@ -1,5 +1,7 @@
 """`geo.popularity.interactions`, on invented posts."""
 
+import sys
+
 import pandas as pd
 import pytest
 
@@ -36,6 +38,14 @@ def test_drafts_alone_are_enough_for_a_saved_model_but_a_new_page_is_left_empty(
     assert "; 1 left empty" in result.summary
 
 
+@pytest.mark.parametrize("options", [{"method": "dnn"}, {"compare": True}])
+def test_without_gensim_the_networks_say_where_to_get_it(facebook, monkeypatch, options):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    with pytest.raises(GeoError, match="take it from conda-forge"):
+        popularity.interactions(facebook, **options)
+
+
+@pytest.mark.usefixtures("with_gensim")
 def test_the_networks_are_compared_and_can_be_saved(facebook, tmp_path, monkeypatch):
     for kind in ("dnn", "lstm"):
         monkeypatch.setitem(paper.GRID, kind, paper.GRID[kind][:1])

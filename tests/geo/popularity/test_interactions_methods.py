@@ -67,6 +67,7 @@ def test_the_default_reads_no_outcome_from_the_last_day_or_later(posts):
     assert after[holdout.test & ~blind].tolist() != before[holdout.test & ~blind].tolist()
 
 
+@pytest.mark.usefixtures("with_gensim")
 def test_vectors_and_networks_learn_nothing_from_held_out_posts(posts):
     late = Holdout(posts).test
     text = pl.when(pl.Series(late)).then(pl.lit("unheard of")).otherwise("text")
@@ -80,6 +81,7 @@ def test_vectors_and_networks_learn_nothing_from_held_out_posts(posts):
 
 
 @pytest.mark.parametrize("name", [name for name in EMBEDDINGS if not name.startswith("file")])
+@pytest.mark.usefixtures("with_gensim")
 def test_each_embedding_gives_300_numbers_that_survive_saving(name, tmp_path):
     embedder = fit_embedder(Embedding(name, epochs=20), TEXTS)
     assert sorted(embedder.words) == ["fox", "hen", "naps", "old", "red", "runs"]
@@ -90,6 +92,7 @@ def test_each_embedding_gives_300_numbers_that_survive_saving(name, tmp_path):
     np.testing.assert_array_equal(store.load(tmp_path, type(embedder)).embed(TEXTS[:4]), vectors)
 
 
+@pytest.mark.usefixtures("with_gensim")
 def test_the_embeddings_differ_from_each_other():
     names = [name for name in EMBEDDINGS if not name.startswith("file")]
     vectors = {fit_embedder(Embedding(name, epochs=20), TEXTS).embed(TEXTS[:1]).tobytes() for name in names}
@@ -97,12 +100,14 @@ def test_the_embeddings_differ_from_each_other():
 
 
 @pytest.mark.parametrize(("pool", "expected"), [("mean", [2, 1]), ("max", [3, 4])])
+@pytest.mark.usefixtures("with_gensim")
 def test_a_vector_file_is_pooled_over_known_words(tmp_path, pool, expected):
     (tmp_path / "words.txt").write_text("2 2\nRed 1 4\nfox 3 -2\n")
     embedder = fit_embedder(Embedding(f"file-{pool}", tmp_path / "words.txt"), TEXTS)
     assert embedder.embed(pl.Series(["red FOX runs", "nothing known"])).tolist() == [expected, [0, 0]]
 
 
+@pytest.mark.usefixtures("with_gensim")
 def test_a_bad_vector_file_is_named(tmp_path):
     with pytest.raises(GeoError, match=r"words\.txt: cannot be read"):
         fit_embedder(Embedding("file-mean", tmp_path / "words.txt"), TEXTS)
