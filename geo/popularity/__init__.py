@@ -1,6 +1,6 @@
 """How will a post do? Three models, which need the extra `popularity`.
 
-`lift`, `growth` and `interactions` take a pandas DataFrame or file names and return a `Result`.
+`lift`, `growth` and `interactions` take a DataFrame or file names and return a `Result`.
 """
 
 from importlib import import_module

@@ -34,7 +34,7 @@ class Rows:
 
     @classmethod
     def read(cls, source: Source, fields: Fields, columns: Mapping[str, str] | None = None) -> Self:
-        if isinstance(source, pd.DataFrame):
+        if isinstance(source, pd.DataFrame | pl.DataFrame):
             return cls(source, "the DataFrame", fields, columns)
         return cls(read_table(source), ", ".join(named(source)), fields, columns)
 

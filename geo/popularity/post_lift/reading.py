@@ -31,7 +31,7 @@ _KINDS = {
 
 def read(source: Source, columns: Mapping[str, str]) -> tuple[Timeline, Any, str]:
     """The posts, the rows as they were given, and a name for them in messages."""
-    if isinstance(source, pd.DataFrame):
+    if isinstance(source, pd.DataFrame | pl.DataFrame):
         tables = [Rows.read(source, FIELDS, columns)]
     else:
         files = [file.path or "-" for file in open_sources(source)]

@@ -6,8 +6,10 @@ import re
 from unittest.mock import Mock
 
 import pandas as pd
+import polars as pl
 import pytest
 
+from geo import popularity
 from geo.cli.popularity import command
 from geo.files import TableWriter
 
@@ -94,3 +96,9 @@ def test_every_option_is_documented(example_data):
     manual = (example_data.parent / "docs" / "popularity.md").read_text("utf-8")
     options = {name for one in command.commands.values() for option in one.params for name in option.opts}
     assert not {name for name in options if name.startswith("--") and name not in manual}
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_polars_frame_gives_the_answers_of_a_pandas_one(examples, results, name):
+    found = getattr(popularity, name)(pl.read_csv(examples[name], try_parse_dates=True), model=results[name].model)
+    assert found.predictions[ANSWERS[name]].tolist() == results[name].predictions[ANSWERS[name]].tolist()
