@@ -12,7 +12,7 @@ from geo.files.cells import BLANK_WORDS, to_ids, to_texts
 from geo.files.faults import InputError, listing, quote
 from geo.files.sources import Sources, named
 
-type Source = pd.DataFrame | Sources
+type Source = pd.DataFrame | pl.DataFrame | Sources
 #: Each field a model reads, with the other names it goes by.
 Fields = Mapping[str, Sequence[str]]
 
