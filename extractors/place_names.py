@@ -38,7 +38,7 @@ def _nationalities(batch: Batch) -> tuple[Ints, Ints]:
     gazetteer, found = load_gazetteer(), batch.once(find_places)
     place = gazetteer.reading_place.take(gazetteer.first_reading.take(found.entry))
     named = (gazetteer.place_kind.take(place) == COUNTRY) & (found.part == 0)
-    word, country = map(np.append, demonyms(batch), (found.end_word[named], place[named]), strict=False)
+    word, country = map(np.append, demonyms(batch), (found.end_word[named], place[named]), strict=True)
     kept = np.flatnonzero(batch.word_field.take(word - 1) <= Field.BIO)
     kept = kept[np.argsort(word[kept], kind="stable")]
     return word[kept], country[kept]

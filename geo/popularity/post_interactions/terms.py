@@ -67,7 +67,7 @@ class Terms:
 
     def matrices(self, posts: Timeline, counts: list[sparse.csr_array]) -> tuple[sparse.csr_array, ...]:
         """The page's attributes, everything about the text, and the plain words."""
-        words, pairs = map(_tf_idf, counts, self.rarity, strict=False)
+        words, pairs = map(_tf_idf, counts, self.rarity, strict=True)
         page, kind, clock = hashed(posts.frame["owner"]), hashed(posts.frame["kind"]), posts.clock()
         host, ending, opening, length = _form(posts.frame["text"])
         attributes = _flags(page=(page,), kind=(page, kind)) + _DETAIL_SCALE * _flags(
