@@ -2,7 +2,7 @@
 
     python benchmarks/locations.py CORPUS --peers PEERS/bin/python [--speed]
 
-CORPUS holds `locations_dev.csv` and `twitter_profiles.parquet`. PEERS is a separate environment with
+CORPUS holds `locations_dev.csv` and `twitter_profiles.parquet`. PEERS is a Python 3.11 environment (for Carmen) with
 `local-geocode carmen geotext pyarrow "setuptools<80"`; this file runs itself there, so at the top it imports nothing
 else. `--speed` times whole processes that label the corpus, Parquet to Parquet, and measures their memory.
 """
